@@ -4,9 +4,8 @@
 
 static void chacha20(const uint8_t key[32], const uint8_t nonce[12], uint64_t counter,
                      size_t length, const uint8_t *in, uint8_t *out) {
-    uint8_t block[64];
-    salsalab_input_block(SALSALAB_CHACHA, block, key, 32, nonce, 12, counter);
-    salsalab_xor(salsalab_find_kernel(SALSALAB_CHACHA, NULL), block, 20, length, in, out);
+    const salsalab_kernel *fastest = salsalab_find_kernel(SALSALAB_CHACHA, NULL);
+    salsalab_encrypt(fastest, 20, key, 32, nonce, 12, counter, length, in, out);
 }
 
 static void authenticate(uint8_t tag[16], size_t length, const uint8_t *ciphertext,

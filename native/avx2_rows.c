@@ -22,14 +22,14 @@
     a = ADD(a, b), d = _mm256_shuffle_epi8(XOR(d, a), by8);                                    \
     c = ADD(c, d), b = ROTL(XOR(b, c), 7)
 
-__attribute__((target("avx2"))) void salsalab_chacha_avx2_rows(const uint32_t state[16],
+__attribute__((target("avx2"))) void salsalab_chacha_avx2_rows(const uint8_t block[64],
                                                                unsigned rounds, size_t length,
                                                                const uint8_t *in, uint8_t *out) {
     const __m256i by16 = TWICE(_mm_setr_epi8(2, 3, 0, 1, 6, 7, 4, 5, 10, 11, 8, 9, 14, 15, 12, 13));
     const __m256i by8 = TWICE(_mm_setr_epi8(3, 0, 1, 2, 7, 4, 5, 6, 11, 8, 9, 10, 15, 12, 13, 14));
     __m256i rows[4];
     for (int i = 0; i < 4; i++)
-        rows[i] = TWICE(_mm_loadu_si128((const __m128i *)(state + 4 * i)));
+        rows[i] = TWICE(_mm_loadu_si128((const __m128i *)(block + 16 * i)));
     rows[3] = ADD(rows[3], _mm256_setr_epi32(0, 0, 0, 0, 1, 0, 0, 0));
 
     while (length > 0) {

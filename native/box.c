@@ -4,9 +4,7 @@
 
 static void salsa20(const uint8_t block[64], size_t length, const uint8_t *in, uint8_t *out) {
 #if defined(__AVR__) || defined(__XTENSA__) /* the dispatcher would fill flash with other kernels */
-    uint32_t state[16];
-    memcpy(state, block, sizeof state);
-    salsalab_salsa_scalar(state, 20, length, in, out);
+    salsalab_salsa_scalar(block, 20, length, in, out);
 #else
     salsalab_xor(salsalab_find_kernel(SALSALAB_SALSA, NULL), block, 20, length, in, out);
 #endif

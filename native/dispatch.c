@@ -47,17 +47,25 @@ const char *salsalab_kernel_name(const salsalab_kernel *kernel) { return kernel-
 
 void salsalab_xor(const salsalab_kernel *kernel, const uint8_t block[64], unsigned rounds,
                   size_t length, const uint8_t *in, uint8_t *out) {
-    uint32_t state[16];
-    for (int i = 0; i < 16; i++)
-        state[i] = load32(block + 4 * i);
-    uint32_t *counter = &state[counter_word(kernel->family)];
-    while (length > 0) {
-        uint64_t until_carry = 64 * (((uint64_t)1 << 32) - counter[0]);
-        size_t n = length < until_carry ? length : (size_t)until_carry;
-        kernel->xor_stream(state, rounds, n, in, out);
-        counter[0] = 0, counter[1]++;
-        length -= n, in += n, out += n;
+    const int counter = 4 * counter_word(kernel->family);
+    uint8_t carried[64];
+    uint64_t until_carry;
+    while (length > (until_carry = 64 * (((uint64_t)1 << 32) - load32(block + counter)))) {
+        kernel->xor_stream(block, rounds, (size_t)until_carry, in, out);
+        length -= until_carry, in += until_carry, out += until_carry;
+        block = memmove(carried, block, 64);
+        store32(carried + counter, 0);
+        store32(carried + counter + 4, load32(carried + counter + 4) + 1);
     }
+    kernel->xor_stream(block, rounds, length, in, out);
+}
+
+void salsalab_encrypt(const salsalab_kernel *kernel, unsigned rounds, const uint8_t *key,
+                      unsigned key_size, const uint8_t *nonce, unsigned nonce_size,
+                      uint64_t counter, size_t length, const uint8_t *in, uint8_t *out) {
+    uint8_t block[64];
+    salsalab_input_block(kernel->family, block, key, key_size, nonce, nonce_size, counter);
+    salsalab_xor(kernel, block, rounds, length, in, out);
 }
 
 void salsalab_xor_packets(const salsalab_kernel *kernel, unsigned rounds, size_t count,
@@ -65,21 +73,18 @@ void salsalab_xor_packets(const salsalab_kernel *kernel, unsigned rounds, size_t
                           size_t length, const uint8_t *in, uint8_t *out) {
     packet_batch packets = {rounds, count, nonce_size, length, keys, nonces, in, out};
     size_t done = kernel->xor_packets ? kernel->xor_packets(kernel->family, &packets) : 0;
-    for (size_t i = done; i < count; i++) {
-        uint8_t block[64];
-        salsalab_input_block(kernel->family, block, keys + 32 * i, 32, nonces + nonce_size * i,
-                             nonce_size, 0);
-        salsalab_xor(kernel, block, rounds, length, in + length * i, out + length * i);
-    }
+    for (size_t i = done; i < count; i++)
+        salsalab_encrypt(kernel, rounds, keys + 32 * i, 32, nonces + nonce_size * i,
+                         (unsigned)nonce_size, 0, length, in + length * i, out + length * i);
 }
 
 void salsa20_crypt(size_t mlen, const uint8_t *msg, uint8_t *cipher, const uint32_t key[8],
                    uint64_t iv) {
-    uint8_t key_bytes[32], nonce[8], block[64];
+    uint8_t key_bytes[32], nonce[8];
     for (int i = 0; i < 8; i++)
         store32(key_bytes + 4 * i, key[i]);
     store32(nonce, (uint32_t)iv);
     store32(nonce + 4, (uint32_t)(iv >> 32));
-    salsalab_input_block(SALSALAB_SALSA, block, key_bytes, 32, nonce, 8, 0);
-    salsalab_xor(salsalab_find_kernel(SALSALAB_SALSA, NULL), block, 20, mlen, msg, cipher);
+    const salsalab_kernel *fastest = salsalab_find_kernel(SALSALAB_SALSA, NULL);
+    salsalab_encrypt(fastest, 20, key_bytes, 32, nonce, 8, 0, mlen, msg, cipher);
 }

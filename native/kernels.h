@@ -21,10 +21,10 @@ static inline int nonce_word(salsalab_family family, size_t nonce_size) {
     return family == SALSALAB_SALSA ? 6 : 16 - (int)(nonce_size / 4);
 }
 
-/* A kernel xors length bytes with the keystream that starts at state. It counts in the low
- * counter word alone: salsalab_xor cuts a message in two where that word wraps, so the carry
- * is written once and no kernel can lose it. */
-typedef void xor_kernel(const uint32_t state[16], unsigned rounds, size_t length,
+/* A kernel xors length bytes with the keystream that starts at this input block. It counts in the
+ * low counter word alone: salsalab_xor cuts a message in two where that word wraps, so no kernel
+ * can lose the carry. */
+typedef void xor_kernel(const uint8_t block[64], unsigned rounds, size_t length,
                         const uint8_t *in, uint8_t *out);
 
 xor_kernel salsalab_salsa_scalar, salsalab_salsa_transpose, salsalab_salsa_sse2_naive,
@@ -32,17 +32,6 @@ xor_kernel salsalab_salsa_scalar, salsalab_salsa_transpose, salsalab_salsa_sse2_
     salsalab_salsa_neon;
 xor_kernel salsalab_chacha_scalar, salsalab_chacha_sse2_rows, salsalab_chacha_avx2_rows,
     salsalab_chacha_sse2, salsalab_chacha_avx2, salsalab_chacha_avx512, salsalab_chacha_neon;
-
-/* The best kernel for a lone block. One block in four registers is a single chain of dependent
- * steps, which beats scalar code only where each step is quick. */
-static inline xor_kernel *one_block_kernel(salsalab_family family) {
-#ifdef SALSALAB_X86
-    unsigned features = salsalab_cpu_features();
-    if ((features & CPU_QUICK_VECTORS) && (features & CPU_AVX2))
-        return family == SALSALAB_SALSA ? salsalab_salsa_sse2_rows : salsalab_chacha_avx2_rows;
-#endif
-    return family == SALSALAB_SALSA ? salsalab_salsa_scalar : salsalab_chacha_scalar;
-}
 
 /* The arguments of salsalab_xor_packets. */
 typedef struct {
@@ -62,17 +51,18 @@ packet_kernel salsalab_packets_sse2, salsalab_packets_avx2, salsalab_packets_avx
 typedef void core_function(uint32_t output[16], const uint32_t input[16], unsigned rounds);
 
 /* Makes a kernel out of a core that computes one block. */
-static inline void xor_block_by_block(core_function *core, int counter, const uint32_t state[16],
+static inline void xor_block_by_block(core_function *core, int counter, const uint8_t block[64],
                                       unsigned rounds, size_t length, const uint8_t *in,
                                       uint8_t *out) {
-    uint32_t input[16], block[16];
-    memcpy(input, state, sizeof input);
+    uint32_t input[16], stream[16];
+    for (int i = 0; i < 16; i++)
+        input[i] = load32(block + 4 * i);
     while (length > 0) {
         size_t n = length < 64 ? length : 64;
-        core(block, input, rounds);
+        core(stream, input, rounds);
         for (int i = 0; i < 16; i++)
-            block[i] = LITTLE_ENDIAN32(block[i]);
-        xor_bytes(n, in, (const uint8_t *)block, out);
+            stream[i] = LITTLE_ENDIAN32(stream[i]);
+        xor_bytes(n, in, (const uint8_t *)stream, out);
         input[counter]++;
         length -= n, in += n, out += n;
     }

@@ -34,6 +34,10 @@ enum { BATCH_BYTES = 64 * LANES };
 
 #include "lanes_transpose.h"
 
+/* A block that has only just been written is quickest to read a word at a time: a wider load
+ * would have to wait until every store under it had reached the cache. */
+INLINE vec in_every_lane(const uint8_t block[64], int w) { return load32(block + 4 * w) + (vec){0}; }
+
 /* ---- The rounds. Each step waits for the one before; a second batch fills the wait. ---- */
 
 INLINE void salsa_quarterround(int batches, vec x[][16], int a, int b, int c, int d) {
@@ -104,14 +108,15 @@ INLINE void xor_batch(int batches, vec x[16], const uint8_t *in, uint8_t *out) {
     xor_lanes(x, in, out);
 }
 
-/* Does as many whole batches as fit, moves the counter past them and returns their length. */
-INLINE size_t xor_batches(salsalab_family family, int batches, uint32_t state[16],
-                          unsigned rounds, size_t length, const uint8_t *in, uint8_t *out) {
+/* Does as many whole batches as fit, from skip blocks further on, and returns their length. */
+INLINE size_t xor_batches(salsalab_family family, int batches, const uint8_t block[64],
+                          size_t skip, unsigned rounds, size_t length, const uint8_t *in,
+                          uint8_t *out) {
     const int counter = counter_word(family);
     const vec lane_numbers = {EACH_GROUP(WHOLE_GROUP)};
     vec input[2][16], x[2][16];
-    EACH(i, batches) EACH(w, 16) input[i][w] = state[w] + (vec){0};
-    EACH(i, batches) input[i][counter] += lane_numbers + (uint32_t)(LANES * i);
+    EACH(i, batches) EACH(w, 16) input[i][w] = in_every_lane(block, w);
+    EACH(i, batches) input[i][counter] += lane_numbers + (uint32_t)(skip + LANES * i);
 
     size_t done = 0;
     while (length - done >= (size_t)batches * BATCH_BYTES) {
@@ -123,21 +128,21 @@ INLINE size_t xor_batches(salsalab_family family, int batches, uint32_t state[16
         EACH(i, batches) input[i][counter] += (uint32_t)(LANES * batches);
         done += (size_t)batches * BATCH_BYTES;
     }
-    state[counter] += (uint32_t)(done / 64);
     return done;
 }
 
 /* Four copies of the loop, each compiled apart with the registers to itself. */
 #define BATCH_LOOP(name, family, batches)                                                      \
-    TARGET __attribute__((noinline)) static size_t name(                                       \
-        uint32_t state[16], unsigned rounds, size_t length, const uint8_t *in, uint8_t *out) { \
-        return xor_batches(family, batches, state, rounds, length, in, out);                   \
+    TARGET __attribute__((noinline)) static size_t name(const uint8_t block[64], size_t skip,  \
+                                                        unsigned rounds, size_t length,        \
+                                                        const uint8_t *in, uint8_t *out) {     \
+        return xor_batches(family, batches, block, skip, rounds, length, in, out);             \
     }
 BATCH_LOOP(salsa_single, SALSALAB_SALSA, 1)
 BATCH_LOOP(salsa_interleaved, SALSALAB_SALSA, 2)
 BATCH_LOOP(chacha_single, SALSALAB_CHACHA, 1)
 BATCH_LOOP(chacha_interleaved, SALSALAB_CHACHA, 2)
-typedef size_t batch_loop(uint32_t[16], unsigned, size_t, const uint8_t *, uint8_t *);
+typedef size_t batch_loop(const uint8_t[64], size_t, unsigned, size_t, const uint8_t *, uint8_t *);
 
 static const uint8_t ZEROS[BATCH_BYTES];
 
@@ -148,35 +153,44 @@ INLINE void xor_short(size_t length, const uint8_t *in, const uint8_t *stream, u
     xor_bytes(length - i, in + i, stream + i, out + i);
 }
 
+#include "lanes_rows.h"
+
 /* Wide loops hand what is left to narrower ones. */
-INLINE void xor_message(salsalab_family family, const uint32_t first[16], unsigned rounds,
+INLINE void xor_message(salsalab_family family, const uint8_t block[64], unsigned rounds,
                         size_t length, const uint8_t *in, uint8_t *out) {
     batch_loop *single = family == SALSALAB_SALSA ? salsa_single : chacha_single;
     batch_loop *interleaved = family == SALSALAB_SALSA ? salsa_interleaved : chacha_interleaved;
-    uint32_t state[16];
-    memcpy(state, first, sizeof state);
     size_t done = 0;
     if (length >= 2 * BATCH_BYTES && INTERLEAVE)
-        done = interleaved(state, rounds, length, in, out);
+        done = interleaved(block, 0, rounds, length, in, out);
     if (length - done >= BATCH_BYTES)
-        done += single(state, rounds, length - done, in + done, out + done);
-    if (length - done > 64) { /* a whole batch, partly wasted, still beats two lone blocks */
-        _Alignas(vec) uint8_t stream[BATCH_BYTES];
-        single(state, rounds, BATCH_BYTES, ZEROS, stream);
-        xor_short(length - done, in + done, stream, out + done);
-    } else if (length > done) {
-        one_block_kernel(family)(state, rounds, length - done, in + done, out + done);
+        done += single(block, done / 64, rounds, length - done, in + done, out + done);
+    if (length == done)
+        return;
+
+    _Alignas(vec) uint8_t stream[BATCH_BYTES];
+    const size_t left = length - done;
+    if (left <= BATCH_BYTES / 2 && (salsalab_cpu_features() & CPU_QUICK_VECTORS)) {
+        if (left <= BATCH_BYTES / 4)
+            stream_in_rows(family, 1, block, done / 64, rounds, stream);
+        else
+            stream_in_rows(family, 2, block, done / 64, rounds, stream);
+    } else if (left <= 64) {
+        stream_of_one_block(family, block, done / 64, rounds, stream);
+    } else { /* a whole batch, partly wasted */
+        single(block, done / 64, rounds, BATCH_BYTES, ZEROS, stream);
     }
+    xor_short(left, in + done, stream, out + done);
 }
 
-TARGET void KERNEL(salsa)(const uint32_t state[16], unsigned rounds, size_t length,
+TARGET void KERNEL(salsa)(const uint8_t block[64], unsigned rounds, size_t length,
                           const uint8_t *in, uint8_t *out) {
-    xor_message(SALSALAB_SALSA, state, rounds, length, in, out);
+    xor_message(SALSALAB_SALSA, block, rounds, length, in, out);
 }
 
-TARGET void KERNEL(chacha)(const uint32_t state[16], unsigned rounds, size_t length,
+TARGET void KERNEL(chacha)(const uint8_t block[64], unsigned rounds, size_t length,
                            const uint8_t *in, uint8_t *out) {
-    xor_message(SALSALAB_CHACHA, state, rounds, length, in, out);
+    xor_message(SALSALAB_CHACHA, block, rounds, length, in, out);
 }
 
 #include "lanes_packets.h"

@@ -31,7 +31,7 @@ INLINE size_t xor_packets(salsalab_family family, int batches, packet_batch p) {
     _Alignas(vec) uint8_t stream[2 * BATCH_BYTES];
     vec input[2][16], x[2][16];
     salsalab_input_block(family, stream, ZEROS, 32, ZEROS, 8, 0); /* for its constants */
-    EACH(i, batches) EACH(w, 16) input[i][w] = load32(stream + 4 * w) + (vec){0};
+    EACH(i, batches) EACH(w, 16) input[i][w] = in_every_lane(stream, w);
 
     size_t first = 0;
     for (; p.count - first >= lanes; first += lanes) {

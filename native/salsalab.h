@@ -45,6 +45,11 @@ void salsalab_input_block(salsalab_family family, uint8_t block[64], const uint8
 void salsalab_xor(const salsalab_kernel *kernel, const uint8_t block[64], unsigned rounds,
                   size_t length, const uint8_t *in, uint8_t *out);
 
+/* Those two in one call. */
+void salsalab_encrypt(const salsalab_kernel *kernel, unsigned rounds, const uint8_t *key,
+                      unsigned key_size, const uint8_t *nonce, unsigned nonce_size,
+                      uint64_t counter, size_t length, const uint8_t *in, uint8_t *out);
+
 /* Encrypts count packets of one length, each from block 0 under its own 32-byte key and its
  * own nonce. Keys, nonces and packets each lie end to end. */
 void salsalab_xor_packets(const salsalab_kernel *kernel, unsigned rounds, size_t count,

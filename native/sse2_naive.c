@@ -41,8 +41,8 @@ TARGET static void naive_core(uint32_t output[16], const uint32_t input[16], uns
         output[i] = x[i] + input[i];
 }
 
-void salsalab_salsa_sse2_naive(const uint32_t state[16], unsigned rounds, size_t length,
+void salsalab_salsa_sse2_naive(const uint8_t block[64], unsigned rounds, size_t length,
                                const uint8_t *in, uint8_t *out) {
-    xor_block_by_block(naive_core, SALSA_COUNTER, state, rounds, length, in, out);
+    xor_block_by_block(naive_core, SALSA_COUNTER, block, rounds, length, in, out);
 }
 #endif

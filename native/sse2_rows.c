@@ -61,13 +61,13 @@ TARGET static void chacha_core(uint32_t output[16], const uint32_t input[16], un
     memcpy(output, sums, sizeof sums);
 }
 
-void salsalab_salsa_sse2_rows(const uint32_t state[16], unsigned rounds, size_t length,
+void salsalab_salsa_sse2_rows(const uint8_t block[64], unsigned rounds, size_t length,
                               const uint8_t *in, uint8_t *out) {
-    xor_block_by_block(salsa_core, SALSA_COUNTER, state, rounds, length, in, out);
+    xor_block_by_block(salsa_core, SALSA_COUNTER, block, rounds, length, in, out);
 }
 
-void salsalab_chacha_sse2_rows(const uint32_t state[16], unsigned rounds, size_t length,
+void salsalab_chacha_sse2_rows(const uint8_t block[64], unsigned rounds, size_t length,
                                const uint8_t *in, uint8_t *out) {
-    xor_block_by_block(chacha_core, CHACHA_COUNTER, state, rounds, length, in, out);
+    xor_block_by_block(chacha_core, CHACHA_COUNTER, block, rounds, length, in, out);
 }
 #endif

@@ -178,6 +178,7 @@ def test_gcc_keeps_no_loop_over_the_two_batches(monkeypatch):
     need(platform.machine() == "x86_64", "a compiler for x86-64")
     monkeypatch.setenv("CC", "gcc")
     functions = assembly(ROOT / "native/avx512.c")
-    for name in "salsa_interleaved", "chacha_interleaved":
+    for stem in "salsa_interleaved", "chacha_interleaved":
+        [name] = [name for name in functions if name.startswith(stem)]  # GCC may add a suffix
         [only_inner_loop] = inner_loops(functions[name])
         assert any("vprol" in line for line in only_inner_loop)

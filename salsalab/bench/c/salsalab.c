@@ -34,8 +34,6 @@ static void set_nonce(context *c, const uint8_t *nonce) {
 }
 
 static void encrypt_bytes(context *c, const uint8_t *in, uint8_t *out, size_t length) {
-    uint8_t block[64];
-    salsalab_input_block(c->family, block, c->key, 32, c->nonce, 8, c->counter);
-    salsalab_xor(c->kernel, block, c->rounds, length, in, out);
+    salsalab_encrypt(c->kernel, c->rounds, c->key, 32, c->nonce, 8, c->counter, length, in, out);
     c->counter += length / 64;
 }
