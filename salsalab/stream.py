@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
 from operator import index
 from typing import TYPE_CHECKING, Any, ClassVar, overload
 
 from salsalab import backends
+from salsalab.backends.pieces import LOW_WORD, from_mid_block, on_threads
 from salsalab.spec.buffers import hex_hint
 from salsalab.spec.family import CHACHA, SALSA, Family
 from salsalab.spec.words import to_bytes, to_words
@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _MAX_ROUNDS = 1 << 20
-_CARRY = 64 << 32  # the counter's low word wraps every so many bytes
-_THREAD_SHARE = 1 << 20  # for less, starting a thread costs more than it saves
 
 
 class _StreamCipher:
@@ -150,7 +148,8 @@ class _StreamCipher:
         if backend == "auto" and not kernel.xor_packets:
             kernel = backends.load("numpy", cls._family)
         result = np.empty(packets.shape, np.uint8)
-        if kernel.xor_packets and key_size == 32 and nonce_size < 24 and 0 < packets.size < _CARRY:
+        fits_lanes = key_size == 32 and nonce_size < 24 and packets.shape[1] < 64 * LOW_WORD
+        if kernel.xor_packets and fits_lanes and packets.size:
             views = [array.data.cast("B") for array in (keys, nonces, packets, result)]
             kernel.xor_packets(index(rounds), len(keys), *views)
         else:
@@ -176,54 +175,25 @@ class _StreamCipher:
         return result.getvalue() if output is None else None
 
     def _xor(self, source: Readable, target: memoryview) -> None:
-        start = self._position
-        size = len(source)
-        if self._threads == 1 and start % 64 == 0 and 0 < size <= _CARRY - start % _CARRY:
-            block = self._family.input_block(self._key, self._short_nonce, start // 64)
-            self._kernel.xor(block, self._rounds, source, target)
-        elif size:
-            self._xor_in_pieces(memoryview(source), target)
-        self._position = start + size
-
-    def _xor_in_pieces(self, source: memoryview, target: memoryview) -> None:
-        """Cuts at the first block boundary, at each carry, and between the threads' shares."""
-        start, end = self._position, self._position + len(source)
-        threads = max(min(self._threads, len(source) // _THREAD_SHARE), 1)
-        shares = (start + len(source) * i // threads for i in range(threads))
-        carries = range(start + -start % _CARRY, end, _CARRY)
-        cuts = sorted({start, end, *carries, *(min(at + -at % 64, end) for at in shares)})
-
-        def xor_piece(span: tuple[int, int]) -> None:
-            counter, skip = divmod(span[0], 64)
-            block = self._family.input_block(self._key, self._short_nonce, counter)
-            piece = slice(span[0] - start, span[1] - start)
-            if skip:  # the rest of a block already begun: compute that block again
-                padded = memoryview(bytearray(skip) + source[piece])
-                self._kernel.xor(block, self._rounds, padded, padded)
-                target[piece] = padded[skip:]
-            else:
-                self._kernel.xor(block, self._rounds, source[piece], target[piece])
-
-        if threads == 1:
-            for span in pairwise(cuts):
-                xor_piece(span)
-        else:
-            from concurrent.futures import ThreadPoolExecutor
-
-            with ThreadPoolExecutor(threads) as pool:
-                list(pool.map(xor_piece, pairwise(cuts)))
+        xor, position = self._kernel.xor, self._position
+        if self._threads > 1:
+            xor = on_threads(xor, self._threads)
+        if position % 64:
+            xor = from_mid_block(xor, position % 64)
+        xor(self._key, self._short_nonce, position // 64, self._rounds, source, target)
+        self._position = position + len(source)
 
     def _subkey(self) -> bytes:
         """HSalsa20 or HChaCha20 on this backend: one block, with the feed-forward taken off."""
         if len(self._key) != 32:
             raise ValueError("a 24-byte nonce needs a 32-byte key")
-        family = self._family
-        block = bytearray(family.input_block(self._key, bytes(8), 0))
-        at = 4 * min(*family.nonce, *family.counter)
-        block[at : at + 16] = self._nonce[:16]
+        # Sixteen bytes of the nonce fill the places of a short nonce and a counter.
+        family, first, second = self._family, self._nonce[:8], self._nonce[8:16]
+        nonce, count = (first, second) if family.nonce < family.counter else (second, first)
+        inputs = self._key, nonce, int.from_bytes(count, "little")
         z = memoryview(bytearray(64))
-        self._kernel.xor(bytes(block), self._rounds, z, z)
-        before, after = to_words(bytes(block)), to_words(bytes(z))
+        self._kernel.xor(*inputs, self._rounds, z, z)
+        before, after = to_words(family.input_block(*inputs)), to_words(bytes(z))
         return to_bytes([(after[i] - before[i]) % 2**32 for i in family.subkey])
 
     def _no_room(self, n: int) -> str:

@@ -8,6 +8,7 @@ import operator
 from functools import cache, lru_cache
 
 from salsalab.backends.kernel import Kernel
+from salsalab.backends.pieces import carrying
 from salsalab.spec.family import Family
 from salsalab.spec.words import Arx, to_words
 from salsalab.toolchain.memory import Readable
@@ -52,4 +53,4 @@ def load(name: str, family: Family) -> Kernel:
             mixed = int.from_bytes(piece, "little") ^ int.from_bytes(stream, "little")
             target[start : start + size] = mixed.to_bytes(size, "little")
 
-    return Kernel(name, xor)
+    return Kernel(name, carrying(family, xor))

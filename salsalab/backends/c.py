@@ -1,9 +1,9 @@
 """The kernels in `native/`, through ctypes. The backend "c-avx2" is the kernel "avx2".
 
-`salsalab_xor` has no `argtypes`: converting by them would take longer than encrypting a block.
+`salsalab_encrypt` has no `argtypes`: converting by them would take longer than a block does.
 """
 
-from ctypes import c_size_t, c_void_p
+from ctypes import c_size_t, c_uint64, c_void_p
 
 from salsalab.backends.kernel import Kernel
 from salsalab.spec.family import Family
@@ -37,12 +37,18 @@ def fastest(family: Family) -> str | None:
 
 def load(name: str, family: Family) -> Kernel:
     kernel = find(name, family)
-    c_xor = library().salsalab_xor
-    c_xor.restype = None
+    encrypt = library().salsalab_encrypt
+    encrypt.restype = None
 
-    def xor(block: bytes, rounds: int, source: Readable, target: memoryview) -> None:
-        text = source if type(source) is bytes else pointer(source)
-        c_xor(kernel, block, rounds, c_size_t(len(source)), text, writable_pointer(target))
+    def xor(
+        key: bytes, nonce: bytes, counter: int, rounds: int, source: Readable, target: memoryview
+    ) -> None:
+        text, result = (
+            source if type(source) is bytes else pointer(source),
+            writable_pointer(target),
+        )
+        first, length = c_uint64(counter), c_size_t(len(source))
+        encrypt(kernel, rounds, key, len(key), nonce, len(nonce), first, length, text, result)
 
     def xor_packets(rounds: int, count: int, *buffers: Readable) -> None:
         _, nonce_size, length, _ = [len(buffer) // count for buffer in buffers]

@@ -10,6 +10,7 @@ from numba import njit, types, uint32
 from numpy.typing import NDArray
 
 from salsalab.backends.kernel import Kernel
+from salsalab.backends.pieces import carrying
 from salsalab.spec.family import Family
 from salsalab.toolchain.memory import Readable
 
@@ -72,14 +73,14 @@ def load(name: str, family: Family) -> Kernel:
                 target[start + i] = source[start + i] ^ stream[i]
             state[counter] += 1
 
-    return kernel_from(name, xor_blocks)
+    return kernel_from(name, family, xor_blocks)
 
 
-def kernel_from(name: str, compiled: Any) -> Kernel:
+def kernel_from(name: str, family: Family, compiled: Any) -> Kernel:
     """Wraps a function of SIGNATURE."""
 
     def xor(block: bytes, rounds: int, source: Readable, target: memoryview) -> None:
         text, result = np.frombuffer(source, np.uint8), np.frombuffer(target, np.uint8)
         compiled(np.frombuffer(block, np.uint32), rounds, text, result)
 
-    return Kernel(name, xor)
+    return Kernel(name, carrying(family, xor))

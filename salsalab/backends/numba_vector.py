@@ -69,4 +69,4 @@ def load(name: str, family: Family) -> Kernel:
             xor_whole_batches(state, rounds, stream, stream)
             np.bitwise_xor(source[whole:], stream[:rest], out=target[whole:])
 
-    return kernel_from(name, xor_blocks)
+    return kernel_from(name, family, xor_blocks)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from salsalab.backends.kernel import Kernel
+from salsalab.backends.pieces import carrying
 from salsalab.spec.circuits import Circuit, circuit
 from salsalab.spec.family import Family
 from salsalab.toolchain.memory import Readable
@@ -112,4 +113,4 @@ def load(name: str, family: Family) -> Kernel:
                 result[rows, start : start + 64] = piece ^ core(list(state))[:, : piece.shape[1]]
                 state[counter] += 1
 
-    return Kernel(name, xor, xor_packets)
+    return Kernel(name, carrying(family, xor), xor_packets)

@@ -1,6 +1,7 @@
 """The specification, a block at a time."""
 
 from salsalab.backends.kernel import Kernel
+from salsalab.backends.pieces import carrying
 from salsalab.spec.family import Family
 from salsalab.spec.words import to_bytes, to_words
 from salsalab.toolchain.memory import Readable
@@ -15,4 +16,4 @@ def load(name: str, family: Family) -> Kernel:
             target[piece] = bytes(m ^ k for m, k in zip(source[piece], stream))
             state[family.counter[0]] += 1
 
-    return Kernel(name, xor)
+    return Kernel(name, carrying(family, xor))

@@ -12,7 +12,7 @@ _PACKAGE = Path(__file__).parents[1]
 _FILE = "libsalsalab" + {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
 
 PTR, SIZE = c_void_p, c_size_t
-# From salsalab.h: the result's type, then the arguments'. `backends/c.py` says why xor is not here.
+# From salsalab.h: the result's type, then the arguments'. `backends/c.py` declares one more.
 SIGNATURES: dict[str, tuple[Any, ...]] = {
     "salsalab_find_kernel": (PTR, c_int, c_char_p),
     "salsalab_kernel_name": (c_char_p, PTR),

@@ -25,4 +25,4 @@ def test_the_declared_types_are_the_headers(name):
 
 def test_every_function_in_use_is_declared_but_the_hot_one():
     code = "".join(file.read_text("utf-8") for file in ROOT.glob("salsalab/**/*.py"))
-    assert set(re.findall(r"library\(\)\.(salsa\w+)", code)) == {*SIGNATURES, "salsalab_xor"}
+    assert set(re.findall(r"library\(\)\.(salsa\w+)", code)) == {*SIGNATURES, "salsalab_encrypt"}
