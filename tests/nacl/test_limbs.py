@@ -11,6 +11,7 @@ from helpers import ROOT, need_program
 
 from salsalab.spec.poly1305 import CLAMP, poly1305
 from salsalab.spec.x25519 import P, x25519
+from salsalab.vectors import published
 
 BUILDS = {f"{bits}-bit limbs": [f"-DLIMB_BITS={bits}"] for bits in (8, 32, 64)}
 BUILDS["all that this processor has"] = []
@@ -41,6 +42,12 @@ def tag(library, key, message):
     result = ctypes.create_string_buffer(16)
     library.salsalab_poly1305(result, ctypes.c_size_t(len(message)), message, key)
     return result.raw
+
+
+def test_poly1305_gives_the_published_tags(library):
+    for case in published("poly1305"):
+        key, message = bytes.fromhex(case["key"]), bytes.fromhex(case["message"])
+        assert tag(library, key, message).hex() == case["tag"], case["source"]
 
 
 def test_poly1305_near_its_carries(library):

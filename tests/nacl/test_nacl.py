@@ -49,10 +49,11 @@ def examples(table):
 def test_rfc_8439():
     for case in examples("poly1305"):
         assert nacl.poly1305(case["key"], case["message"]) == case["tag"], case["source"]
-    [case] = examples("aead")
-    aead, sealed = nacl.ChaCha20Poly1305(case["key"]), case["ciphertext"] + case["tag"]
-    assert aead.encrypt(case["nonce"], case["plaintext"], case["aad"]) == sealed
-    assert aead.decrypt(case["nonce"], sealed, case["aad"]) == case["plaintext"]
+    [encryption], [decryption] = examples("aead"), examples("aead_decryption")
+    for case in (encryption, decryption):
+        aead, sealed = nacl.ChaCha20Poly1305(case["key"]), case["ciphertext"] + case["tag"]
+        assert aead.encrypt(case["nonce"], case["plaintext"], case["aad"]) == sealed
+        assert aead.decrypt(case["nonce"], sealed, case["aad"]) == case["plaintext"]
 
 
 def test_rfc_7748():

@@ -65,7 +65,7 @@ def test_a_wrong_piece_or_digest_is_reported(tmp_path):
     wrong = replace(vector, pieces={448: bytes(64)})
     [salsa, chacha] = self_test("bigint", random_cases=2, vectors=[wrong])
     assert salsa.failures == ("vectors, line 5 (set 1, vector 0): bytes 448 to 511 differ",)
-    assert (chacha.cases, chacha.failures) == (len(known_answers("chacha")) + 2, ())
+    assert (salsa.cases, chacha.failures) == (len(known_answers("salsa")) + 2 + 1, ())
 
 
 @pytest.mark.parametrize(
