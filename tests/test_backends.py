@@ -132,11 +132,11 @@ def test_agrees_with_pycryptodome(family, backend):
 @every_backend
 @pytest.mark.parametrize("rounds", [8, 12, 20])
 def test_agrees_with_every_peer(family, backend, rounds):
-    missing = bench.missing_peers(family, rounds)
+    missing = bench.missing_libraries(family, rounds)
     message = MESSAGE[:5000]
     ours = CIPHERS[family](KEY, NONCE, rounds=rounds, backend=backend).encrypt(message)
     assert ours == reference(family, rounds, KEY, 0, 5000)
-    for peer in bench.peers(family, rounds):
+    for peer in bench.libraries(family, rounds):
         theirs = bytearray(len(message))
         peer.encrypt(KEY, NONCE, message, theirs)
         assert ours == theirs, peer.name

@@ -1,18 +1,33 @@
-"""Our own entries in a race of ciphers."""
+"""The one kind of contestant, be it ours, a library's or yours, and how it is checked."""
 
+import timeit
 from collections.abc import Callable, Sequence
-from ctypes import CDLL, c_uint
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
+from functools import partial
 
-from salsalab import backends
-from salsalab.spec.family import family_named
-from salsalab.stream import CIPHERS
-from salsalab.toolchain.compiler import compile_c, link_flags
-from salsalab.toolchain.library import PTR, SIZE, declare, folder
-from salsalab.toolchain.memory import pointer
+import numpy as np
 
-Encrypt = Callable[[bytes, bytes, bytes, bytearray], object]
+from salsalab.bench.answers import Answer, defined_answer
+from salsalab.bench.profilers import Profiler
+from salsalab.bench.timer import WrongOutput
+from salsalab.spec.variant import Variant
+from salsalab.timing import Stopwatch, clocked
+
+SET_NOTHING, SET_NONCE, SET_KEY_AND_NONCE = range(3)  # as in c/loop.h
+
+
+@dataclass(frozen=True)
+class Case:
+    """What one packet costs: its set-up, its length, and the memory of contexts that it visits."""
+
+    setup: int
+    length: int
+    memory: int = 0
+
+
+Encrypt = Callable[[bytes, bytes, bytes, bytearray], object]  # (key, nonce, message, output)
+Loop = Callable[[bytes, bytearray, int], None]  # (message, output, how many times)
+Start = Callable[[bytes, bytes, Case], Loop]  # (key, nonce, case)
 
 
 @dataclass(frozen=True)
@@ -20,53 +35,51 @@ class Contestant:
     """`encrypt(key, nonce, message, output)` sets up with 32 and 8 bytes, and fills `output`."""
 
     name: str
-    encrypt: Encrypt
+    encrypt: Encrypt = field(repr=False)
     kind: str = "yours"  # or "Python", "numba", "C", "library": its colour in a chart
     family: str = "salsa"
     rounds: int = 20
-    # For code in another process: the seconds for n repeats of the last `encrypt`, timed there.
-    again: Callable[[int], float] | None = None
-    # For code that must be given another input, such as text: `encrypt` raises if it is wrong.
-    checks_itself: bool = False
+    # For code in another process: the seconds for n repeats of its last packet, timed there.
+    again: Callable[[int], float] | None = field(default=None, repr=False)
+    # For code that must be given another input, such as text: it raises if it is wrong.
+    checks_itself: bool = field(default=False, repr=False)
+    library: str = ""  # whose code it is, if the name says more than that
+    other_cipher: Answer | None = field(default=None, repr=False)  # in place of family and rounds
+    # For code that can keep a context. Without it, every packet is a call of `encrypt`.
+    start: Start | None = field(default=None, repr=False)
+    looped_in: str = "Python"
+    profiler: Profiler | None = field(default=None, repr=False)  # if it can be compiled again
+    note: str = ""
+
+    @property
+    def answer(self) -> Answer:
+        return self.other_cipher or defined_answer(Variant(self.family, self.rounds))
+
+    @property
+    def cipher(self) -> str:
+        return self.answer.cipher
 
 
-def cores(
-    names: Sequence[str] | None = None, family: str = "salsa", rounds: int = 20
-) -> list[Contestant]:
-    """The named backends, or all that run here, each called through the public class."""
-    cipher = CIPHERS[family_named(family).name]
-
-    def entry(choice: str) -> Contestant:
-        name = backends.load(choice, family_named(family)).name if choice == "auto" else choice
-
-        def encrypt(key: bytes, nonce: bytes, message: bytes, output: bytearray) -> None:
-            cipher(key, nonce, rounds=rounds, backend=name).encrypt(message, output)
-
-        kind = {"c": "C", "numba": "numba"}.get(name.split("-")[0], "Python")
-        return Contestant(name, encrypt, kind, family, rounds)
-
-    chosen = backends.available_backends(family) if names is None else names
-    return [entry(choice) for choice in chosen]
-
-
-def compiled(backend: str, flags: str, family: str = "salsa", rounds: int = 20) -> Contestant:
-    """A C backend's file in `native/`, compiled now with these flags: "c-scalar -O0"."""
-    layout = family_named(family)
-    if not backend.startswith("c-"):
-        raise ValueError(f"only C backends can be compiled, and {backend!r} is not one")
-    backends.load(backend, layout)  # refuses instructions that this processor lacks
-    stem = backend[2:].replace("-", "_")
-    kernel = _build(stem, flags)[f"salsalab_{family}_{stem}"]
-    declare(kernel, None, PTR, c_uint, SIZE, PTR, PTR)
-
-    def encrypt(key: bytes, nonce: bytes, message: bytes, output: bytearray) -> None:
-        kernel(layout.input_block(key, nonce, 0), rounds, len(message), message, pointer(output))
-
-    return Contestant(f"{backend} {flags}", encrypt, "C", family, rounds)
-
-
-@cache
-def _build(stem: str, flags: str) -> CDLL:
-    source = folder("native") / f"{stem}.c"
-    # The installed library supplies what a lane kernel calls for its last few bytes.
-    return compile_c(source, f"{flags} {link_flags()}")
+def stopwatches(
+    contestants: Sequence[Contestant], message: bytes, case: Case | None = None
+) -> list[Stopwatch]:
+    """Checks every byte from the very loops that will be timed. With no case, that is `encrypt`."""
+    answers = {entry.answer for entry in contestants if not entry.checks_itself}
+    expected = {answer: answer.ciphertext(message) for answer in answers}
+    output = bytearray(len(message))
+    watches = []
+    for entry in contestants:
+        key, nonce = entry.answer.key, entry.answer.nonce
+        # Cleared, or doing nothing would pass on the last one's work.
+        np.frombuffer(output, np.uint8).fill(0)
+        repeat: Callable[[int], object]
+        if case and entry.start:
+            repeat = partial(entry.start(key, nonce, case), message, output)
+            repeat(2 if case.setup else 1)  # a second packet shows whether the set-up was done
+        else:
+            repeat = timeit.Timer(partial(entry.encrypt, key, nonce, message, output)).timeit
+            repeat(1)
+        if not entry.checks_itself and output != expected[entry.answer]:
+            raise WrongOutput(f"{entry.name} encrypts {len(message):,} bytes wrongly; not timed")
+        watches.append(entry.again or clocked(repeat))
+    return watches

@@ -1,6 +1,7 @@
 """ECRYPT's timing scenarios, in cycles per byte, and the figures published for them in 2006."""
 
 import platform
+import random
 import time
 from collections.abc import Sequence
 from ctypes import c_uint64
@@ -11,8 +12,16 @@ from statistics import fmean, median
 
 import pandas as pd
 
-from salsalab.bench.entrants import SET_KEY_AND_NONCE, SET_NONCE, SET_NOTHING, Case, Entrant, ours
-from salsalab.bench.rivals import rivals
+from salsalab.bench.contestants import (
+    SET_KEY_AND_NONCE,
+    SET_NONCE,
+    SET_NOTHING,
+    Case,
+    Contestant,
+    stopwatches,
+)
+from salsalab.bench.libraries import libraries
+from salsalab.bench.own import ours
 from salsalab.bench.timer import as_frame, summary
 from salsalab.timing import interleave
 from salsalab.toolchain.compiler import compile_c, have_compiler
@@ -29,6 +38,7 @@ _CASES = {
 SCENARIOS = tuple(_CASES)
 LENGTHS = (8, 64, 576, 1536, 4096)
 _MAX_LENGTH = 1 << 20
+_WHOLE = "sets its key and nonce for every packet"
 
 
 @dataclass(frozen=True)
@@ -61,12 +71,12 @@ def clock() -> Clock:
 
 
 def scenarios(
-    entrants: Sequence[Entrant] | None = None,
+    entrants: Sequence[Contestant] | None = None,
     cases: Sequence[str | int] = SCENARIOS,
     *,
     trials: int = 15,
 ) -> pd.DataFrame:
-    """A row for each entrant and case; by default, our three Salsa20s, ChaCha20 and every rival.
+    """A row for each contestant and case; by default, Salsa20/8, /12, /20, ChaCha20 and rivals.
 
     A case is the name of a scenario, or a length in bytes: key, nonce and one such packet.
     `median`, `mean` and the quartiles `low` and `high` are in `unit`, cycles or ns per byte.
@@ -75,16 +85,22 @@ def scenarios(
     if unknown := [c for c in cases if c not in _CASES and c not in range(1, _MAX_LENGTH + 1)]:
         raise ValueError(f"a case is one of {SCENARIOS} or from 1 byte to 1 MiB, not {unknown}")
     if entrants is None:
-        entrants = [ours(rounds=8), ours(rounds=12), ours(), ours("chacha"), *rivals()]
+        entrants = [ours(rounds=8), ours(rounds=12), ours(), ours("chacha"), *libraries()]
     rows = []
     for label in cases:
         case = _CASES[label] if isinstance(label, str) else Case(SET_KEY_AND_NONCE, label)
-        timings = interleave([entrant.stopwatch(case) for entrant in entrants], trials)
-        for entrant, costs in zip(entrants, timings):
+        watches = stopwatches(entrants, random.Random(0).randbytes(case.length), case)
+        for entry, costs in zip(entrants, interleave(watches, trials)):
             costs[:] = [seconds * clock().per_second / case.length for seconds in costs]
-            who = {"name": entrant.name, "cipher": entrant.cipher, "library": entrant.library}
-            what = {"looped in": entrant.looped_in, "case": label, "unit": clock().unit}
-            rows.append(who | what | {"mean": fmean(costs)} | summary(costs, "median"))
+            who = {
+                "name": entry.name,
+                "cipher": entry.cipher,
+                "library": entry.library or entry.name,
+            }
+            what = {"looped in": entry.looped_in, "case": label, "unit": clock().unit}
+            figures = {"mean": fmean(costs)} | summary(costs, "median")
+            is_whole = not entry.start and case.setup != SET_KEY_AND_NONCE
+            rows.append(who | what | figures | {"note": _WHOLE if is_whole else entry.note})
     return as_frame(rows, clock=clock().description)
 
 

@@ -10,7 +10,9 @@ from typing import Any
 import pandas as pd
 
 from salsalab import backends
-from salsalab.bench.entrants import C_FOLDER, SET_KEY_AND_NONCE, Case, ours
+from salsalab.bench.contestants import SET_KEY_AND_NONCE, Case, stopwatches
+from salsalab.bench.loops import C_FOLDER
+from salsalab.bench.own import ours
 from salsalab.bench.timer import as_frame
 from salsalab.spec.circuits import circuit
 from salsalab.spec.family import SALSA
@@ -70,8 +72,8 @@ def vector_limit(backend: str = "auto", family: str = "salsa", rounds: int = 20)
     shuffles = 16 * (lanes.bit_length() - 1)
     xors_with_message = 16
     case = Case(SET_KEY_AND_NONCE, 64 << 10)
-    watches = [_chains(name, _MOST_CHAINS), ours(family, rounds, name).stopwatch(case)]
-    bare, kernel = interleave(watches, 41)
+    [watch] = stopwatches([ours(family, rounds, name)], bytes(case.length), case)
+    bare, kernel = interleave([_chains(name, _MOST_CHAINS), watch], 41)
     rates = 16 * _MOST_CHAINS / median(bare), case.length / median(kernel)
     return VectorLimit(name, lanes, core + shuffles + xors_with_message, *rates, kernel.busy)
 

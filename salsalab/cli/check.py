@@ -38,6 +38,11 @@ def add_check_options(parser: argparse.ArgumentParser) -> None:
     add("--patience", type=float, metavar="S", help="for 4 MiB (default: 40, or 2 for several)")
 
 
+def level(text: str) -> str:
+    """O2, o2, 02 and 2 are all -O2, which argparse would take for an option."""
+    return "-" + re.sub(r"^[o0]?(?=[0-3sgz]$)", "O", text.lstrip("-"))
+
+
 def _rotations(text: str) -> list[int]:
     if not re.fullmatch(r"[\d\s,()\[\]]+", text):
         raise argparse.ArgumentTypeError(f"give numbers, as in 7,9,13,18, not {text!r}")
@@ -66,7 +71,7 @@ def register(commands: Any) -> None:
     add_check_options(parser)
     add("--format", choices=_FORMATS, default="text", help="default: text")
     add("--json", dest="format", action="store_const", const="json", help="as --format json")
-    add("--time", nargs="*", metavar="LEVEL", help="time what passes, C at levels such as O0 O2")
+    add("--time", nargs="*", type=level, metavar="LEVEL", help="time what passes, C at O0 O2 ...")
     add("--profile", action="store_true", help="show where the time goes in what passes")
 
 
@@ -159,15 +164,17 @@ def _measure(handins: list[Any], arguments: argparse.Namespace, options: dict[st
     from salsalab.cli.tables import print_frame
 
     if arguments.time is not None:
-        levels = [f"-{level.lstrip('-')}" for level in arguments.time or ["O2"]]
+        levels = arguments.time or ["-O2"]
         entries = [entry for handin in handins for entry in bench.yours(handin, levels, **options)]
         cipher = entries[0].family, entries[0].rounds
-        entries += [*bench.cores(None, *cipher), *bench.peers(*cipher)]
+        entries += [*bench.backends(None, *cipher), *bench.libraries(*cipher)]
         frame = bench.throughput(entries, 1 << 16)
         print("\nEncrypting 64 KiB:")
         print_frame(frame.sort_values("MB/s")[["name", "kind", "MB/s", "note"]], frame)
     if arguments.profile:
         for handin in handins:
-            frame = bench.profile(handin, **options)
-            print(f"\nShare of {frame.attrs['measure']}, in {handin}:")
-            print_frame(frame)
+            [first, *_] = bench.yours(handin, **options)
+            for by, rows in ("function", None), ("line", 12):
+                frame = bench.profile(first, by=by)
+                print(f"\nShare of {frame.attrs['measure']}, in {handin}, by {by}:")
+                print_frame(frame[:rows])

@@ -8,10 +8,10 @@ from collections.abc import Mapping, Sequence
 def print_csv(rows: Sequence[Mapping[str, object]]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
     writer.writerows(rows[:1])
-    writer.writerows(map(_inert, row.values()) for row in rows)
+    writer.writerows(map(inert, row.values()) for row in rows)
 
 
-def _inert(cell: object) -> object:
+def inert(cell: object) -> object:
     """A spreadsheet would run a cell that starts with one of these marks as a formula."""
     if not isinstance(cell, str):
         return cell

@@ -66,11 +66,15 @@ def _build(source: Source, flags: Sequence[str], output: Path) -> None:
     run([*compiler(language), include, name, *flags, "-o", output], output.parent)
 
 
+def build_library(source: Source, flags: str, output: Path) -> None:
+    _build(source, ["-shared", "-fPIC", *shlex.split(flags)], output)
+
+
 def compile_c(source: Source, flags: str = "-O2") -> ctypes.CDLL:
     """Build a shared library and load it. The headers in `native/` may be included."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as directory:
         output = Path(directory, "code.so")
-        _build(source, ["-shared", "-fPIC", *shlex.split(flags)], output)
+        build_library(source, flags, output)
         return ctypes.CDLL(str(output))
 
 

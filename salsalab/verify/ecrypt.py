@@ -16,8 +16,13 @@ _FIELD = re.compile(r"(key|iv|xor-digest|stream\[\d+\.\.\d+\])\s*=(.*)", re.IGNO
 _HEX = re.compile(r"[0-9a-f\s]+", re.IGNORECASE)
 
 
-def read_ecrypt(path: str | os.PathLike[str], rounds: int | None = None) -> list[KnownAnswer]:
-    """Every vector in the file. The cipher, and unless given the rounds, come from its headings."""
+def read_ecrypt(
+    path: str | os.PathLike[str], rounds: int | None = None, *, any_cipher: bool = False
+) -> list[KnownAnswer]:
+    """Every vector in the file. The cipher, and unless given the rounds, come from its headings.
+
+    With `any_cipher`, keys and nonces may have any size, and `family` may be any name.
+    """
     path = Path(path)
     with path.open("rb") as file:
         data = file.read(MAX_FILE_BYTES + 1)  # a pipe does not say its size
@@ -48,21 +53,30 @@ def read_ecrypt(path: str | os.PathLike[str], rounds: int | None = None) -> list
             field = None
     if not found:
         raise ValueError(f"{path.name} has no line like 'Set 1, vector#  0:', and so no vectors")
-    return [_vector(where, primitive, fields, rounds) for where, primitive, fields in found]
+    return [_vector(*entry, rounds, any_cipher) for entry in found]
 
 
-def _vector(where: str, primitive: str, fields: dict[str, str], rounds: int | None) -> KnownAnswer:
-    if not (cipher := _CIPHER.fullmatch(primitive)):
+def _vector(
+    where: str, primitive: str, fields: dict[str, str], rounds: int | None, any_cipher: bool
+) -> KnownAnswer:
+    family = primitive
+    if cipher := _CIPHER.fullmatch(primitive):
+        family, rounds = (
+            (cipher[1] or cipher[3]).lower(),
+            rounds or int(cipher[2] or cipher[4] or 20),
+        )
+    elif not any_cipher:
         raise ValueError(f"{where}: these vectors are for {primitive!r}, not Salsa20 or ChaCha")
 
     def take(name: str, *sizes: int) -> bytes:
         digits = "".join(fields.pop(name, "").split())
-        if not _HEX.fullmatch(digits) or len(digits) / 2 not in sizes:
-            wanted = " or ".join(map(str, sizes))
+        if not _HEX.fullmatch(digits) or len(digits) / 2 not in (sizes or range(257)):
+            wanted = " or ".join(map(str, sizes)) or "up to 256"
             raise ValueError(f"{where}: {name} is missing, or is not {wanted} bytes of hex")
         return bytes.fromhex(digits)
 
-    key, nonce, digest = take("key", 16, 32), take("iv", 8), take("xor-digest", 64)
+    key, nonce = (take("key"), take("iv")) if any_cipher else (take("key", 16, 32), take("iv", 8))
+    digest = take("xor-digest", 64)
     pieces = {}
     for name in list(fields):
         first, last = map(int, re.findall(r"\d+", name))
@@ -71,6 +85,4 @@ def _vector(where: str, primitive: str, fields: dict[str, str], rounds: int | No
         pieces[first] = take(name, last - first + 1)
     if not pieces:
         raise ValueError(f"{where}: the vector has no stream[a..b]")
-    family = (cipher[1] or cipher[3]).lower()
-    rounds = rounds or int(cipher[2] or cipher[4] or 20)
-    return KnownAnswer(where, family, rounds, key, nonce, pieces, digest)
+    return KnownAnswer(where, family, rounds or 0, key, nonce, pieces, digest)

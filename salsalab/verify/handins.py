@@ -81,8 +81,8 @@ class Sources:
                     yield from ((f, f.relative_to(folder)) for f in islice(small, MAX_FILES))
 
 
-def sources_in(path: Path) -> list[Sources]:
-    """One entry for each language that holds the cipher."""
+def sources_in(path: Path, every_language: bool = False) -> list[Sources]:
+    """One entry for each language that seems to hold the cipher."""
     unpacked = _unpacked(path) if path.suffix.lower() == ".zip" and path.is_file() else None
     path = unpacked.path if unpacked else path
     root, files = (path, _files_under(path)) if path.is_dir() else (path.parent, [path])
@@ -98,7 +98,7 @@ def sources_in(path: Path) -> list[Sources]:
             "For another language, see --run; for pasted output, --ask."
         )
     likeliest = max(found, key=lambda sources: len(_NAMES_THE_CIPHER.findall(sources.text)))
-    return [sources for sources in found if sources.has_rounds] or [likeliest]
+    return [sources for sources in found if sources.has_rounds or every_language] or [likeliest]
 
 
 def _read(file: Path) -> str:

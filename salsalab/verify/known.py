@@ -1,5 +1,6 @@
 """Published keystreams, to try a backend on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from salsalab.stream import CIPHERS
@@ -20,17 +21,31 @@ class KnownAnswer:
     pieces: dict[int, bytes]  # by their offsets in the stream
     xor_digest: bytes | None = None  # the xor of all blocks, to the end of the last piece
 
+    @property
+    def length(self) -> int:
+        """Of the keystream to the end of the last piece."""
+        return max(offset + len(piece) for offset, piece in self.pieces.items())
+
     def mismatch(self, backend: str = "auto") -> str | None:
         """Where this backend disagrees, or None if it agrees."""
         cipher = CIPHERS[self.family](self.key, self.nonce, rounds=self.rounds, backend=backend)
-        for offset, expected in self.pieces.items():
+
+        def read(offset: int, size: int) -> bytes:
             cipher.seek(offset)
-            if cipher.keystream(len(expected)) != expected:
+            return cipher.keystream(size)
+
+        return self._mismatch(read)
+
+    def mismatch_in(self, stream: bytes) -> str | None:
+        """The same for the first `length` bytes of a keystream."""
+        return self._mismatch(lambda offset, size: stream[offset : offset + size])
+
+    def _mismatch(self, read: Callable[[int, int], bytes]) -> str | None:
+        for offset, expected in self.pieces.items():
+            if read(offset, len(expected)) != expected:
                 return f"{self.source}: bytes {offset} to {offset + len(expected) - 1} differ"
         if self.xor_digest is not None:
-            cipher.seek(0)
-            stream = cipher.keystream(max(at + len(piece) for at, piece in self.pieces.items()))
-            digest = 0
+            stream, digest = read(0, self.length), 0
             for start in range(0, len(stream), 64):
                 digest ^= int.from_bytes(stream[start : start + 64], "little")
             if digest.to_bytes(64, "little") != self.xor_digest:

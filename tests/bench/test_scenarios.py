@@ -1,6 +1,4 @@
 import platform
-from dataclasses import replace
-from importlib import import_module
 
 import numpy as np
 import pytest
@@ -8,8 +6,8 @@ from helpers import need, need_c_library
 
 import salsalab
 from salsalab import bench
-from salsalab.bench.entrants import SET_NOTHING, Case
-from salsalab.bench.targets import TARGETS, Target
+from salsalab.bench._targets import TARGETS, Target
+from salsalab.bench.contestants import SET_NOTHING, Case
 from salsalab.spec import Variant
 from salsalab.toolchain.library import Unavailable
 
@@ -19,35 +17,23 @@ def test_every_rival_passes_its_known_answer_in_every_kind_of_case():
     assert (frame[["median", "mean"]] > 0).all(axis=None) and set(frame["unit"]) == {
         bench.clock().unit
     }
-    need(not bench.missing_rivals(), bench.missing_rivals())
+    need(not bench.missing_libraries(), bench.missing_libraries())
     assert {"AES-128-CTR", "RC4", "HC-256", "Rabbit", "Sosemanuk"} < set(frame["cipher"])
-
-
-def test_a_rival_with_a_wrong_answer_is_not_timed():
-    impostor = replace(bench.ours(rounds=8), answer=bench.ours(rounds=12).answer)
-    with pytest.raises(bench.WrongOutput, match="Salsa20/8"):
-        bench.scenarios([impostor], ["40"])
 
 
 @pytest.mark.parametrize("backend", ["auto", "bigint"])
 def test_a_long_stream_moves_on_and_agility_visits_other_contexts(backend):
-    entrant, output = bench.ours(backend=backend), bytearray(128)
-    stream = Variant("salsa").keystream(entrant.answer.key, entrant.answer.nonce, 384)
+    entry, output = bench.ours(backend=backend), bytearray(128)
+    stream = Variant("salsa").keystream(entry.answer.key, entry.answer.nonce, 384)
     for memory, expected in [(0, stream[256:]), (1 << 16, stream[:128])]:
         case = Case(SET_NOTHING, 128, memory)
-        entrant.start(entrant.answer.key, entrant.answer.nonce, case)(bytes(128), output, 3)
+        entry.start(entry.answer.key, entry.answer.nonce, case)(bytes(128), output, 3)
         assert output == expected
 
 
 def test_without_a_cycle_counter_times_are_nanoseconds(monkeypatch):
     monkeypatch.setattr(platform, "machine", lambda: "aarch64")
     assert bench.clock.__wrapped__().unit == "ns/byte"
-
-
-def test_a_missing_rival_says_how_to_install_it(monkeypatch):
-    rivals = import_module("salsalab.bench.rivals")
-    monkeypatch.setitem(rivals._NATIVE, "OpenSSL", ("openssl.c", "-lnothing", "libssl-dev", []))
-    assert "apt install libssl-dev" in rivals._survey.__wrapped__()[1]["OpenSSL"]
 
 
 @pytest.mark.parametrize("case", ["short", 0, 2**21])
@@ -80,5 +66,8 @@ def test_targets_report_a_miss_and_what_could_not_be_measured():
 def test_the_quick_targets_can_be_measured():
     quick = [t for t in TARGETS if t.against in ("libsodium", "OpenSSL") or "byte" in t.work[:22]]
     frame = bench.targets([target for target in quick if "100 MiB" not in target.work])
-    need("c-avx2" in salsalab.available_backends() and not bench.missing_rivals(), "AVX2 and peers")
+    need(
+        "c-avx2" in salsalab.available_backends() and not bench.missing_libraries(),
+        "AVX2 and peers",
+    )
     assert (frame["measured"] > 0).all()

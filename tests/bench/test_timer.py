@@ -10,7 +10,7 @@ import salsalab
 from salsalab import bench
 from salsalab.timing import interleave
 
-[HONEST] = bench.cores(["auto"])
+[HONEST] = bench.backends(["auto"])
 
 
 def test_contestants_take_turns_and_costs_are_for_one_loop():
@@ -55,7 +55,7 @@ def test_one_wrong_byte_at_the_end_is_found():
 
 
 def test_a_slow_core_is_left_out_and_never_extrapolated():
-    frame = bench.throughput(bench.cores(["python"]), [64, 2**25], trials=3)
+    frame = bench.throughput(bench.backends(["python"]), [64, 2**25], trials=3)
     small, large = frame.to_dict("records")
     assert small["MB/s"] == pytest.approx(64e-6 / small["seconds"]) and small["trials"] == 3
     assert np.isnan([large["MB/s"], large["seconds"]]).all() and "not run" in large["note"]
@@ -63,7 +63,9 @@ def test_a_slow_core_is_left_out_and_never_extrapolated():
 
 def test_by_default_every_backend_and_peer_runs():
     frame = bench.throughput(sizes=256, trials=3)
-    assert list(frame["name"]) == salsalab.available_backends() + [p.name for p in bench.peers()]
+    assert list(frame["name"]) == salsalab.available_backends() + [
+        p.name for p in bench.libraries("salsa")
+    ]
 
 
 @pytest.mark.parametrize("size", [0, -1, 2**30 + 1])

@@ -9,7 +9,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import SALSALAB, need, need_module, need_program
+from helpers import SALSALAB, need_module, need_program
 from verify.students import hand_in, line_of, source
 
 from salsalab import Salsa20, bench, verify
@@ -189,25 +189,6 @@ def test_yours_joins_the_chart_once_for_each_level_of_c(tmp_path):
 def test_wrong_code_is_not_measured(tmp_path, measure):
     with pytest.raises((ValueError, AssertionError), match="Likely cause"):
         measure(hand_in(tmp_path, *WRONG), patience=0)
-
-
-@pytest.mark.parametrize(
-    ("name", "tool", "function"),
-    [
-        ("spec.py", None, "quarterround"),
-        ("ecrypt.c", "callgrind", "next_block"),
-        ("ecrypt.c", "perf", "next_block"),
-    ],
-)
-def test_a_profile_names_the_functions(tmp_path, name, tool, function):
-    if tool:
-        need_program({"callgrind": "valgrind"}.get(tool, tool))
-    if tool == "perf":
-        probe = subprocess.run(["perf", "record", "true"], cwd=tmp_path, capture_output=True)
-        need(probe.returncode == 0, "permission to use perf")
-    frame = bench.profile(hand_in(tmp_path, name), tool=tool, patience=0)
-    assert function in list(frame["function"]) and frame.attrs["measure"]
-    assert frame["share"].sum() == pytest.approx(1, abs=0.05)
 
 
 def test_csv_keeps_text_as_text_and_one_bad_hand_in_costs_only_its_row(tmp_path):

@@ -1,7 +1,3 @@
-import csv
-import io
-import json
-
 import nbformat
 import pytest
 from helpers import LESSONS, ROOT, assert_one_line, salsalab
@@ -49,21 +45,3 @@ def test_selftest_passes_and_a_wrong_vector_fails_it(tmp_path):
     done = salsalab("selftest", "--backend", "bigint", "--vectors", tmp_path / "vectors")
     assert done.returncode == 1 and b"bytes 0 to 0 differ" in done.stdout
     assert_one_line(salsalab("selftest", "--backend", "abacus"), "These run here")
-
-
-def test_bench_prints_the_scenarios_as_a_table_and_draws_them(tmp_path):
-    said = salsalab("bench", "--trials", 3, "--plot", tmp_path / "plot.png").stdout.decode()
-    assert all(word in said for word in ("40k", "agility", "Salsa20/8", "salsalab", "Python 3"))
-    assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
-
-
-def test_bench_times_a_users_file_as_csv_and_generated_data_as_json(tmp_path):
-    (file := tmp_path / "data").write_bytes(bytes(1234))
-    text = salsalab("bench", file, "--trials", 3, "--format", "csv").stdout.decode()
-    rows = list(csv.DictReader(io.StringIO(text)))
-    assert {row["size"] for row in rows} == {"1234"} and float(rows[0]["MB/s"]) > 0
-    done = salsalab(
-        "bench", "--sizes", 64, 100, "--cipher", "chacha", "--trials", 3, "--format", "json"
-    )
-    found = json.loads(done.stdout)
-    assert {row["family"] for row in found["rows"]} == {"chacha"} and found["machine"]

@@ -20,8 +20,8 @@ struct context {
     size_t key_size;
 };
 
-static context *new_context(const char *cipher) {
-    std::string name = cipher;
+static context *new_context(const void *cipher) {
+    std::string name = static_cast<const char *>(cipher);
     context *c = new context();
     if (name.rfind("Salsa20/", 0) == 0)
         c->cipher.reset(new Salsa20::Encryption), c->rounds = std::stoi(name.substr(8));
@@ -31,9 +31,9 @@ static context *new_context(const char *cipher) {
         c->cipher.reset(new HC256::Encryption);
     else if (name == "Rabbit")
         c->cipher.reset(new RabbitWithIV::Encryption);
-    else
+    else if (name == "Sosemanuk")
         c->cipher.reset(new Sosemanuk::Encryption);
-    return c;
+    return c->cipher ? c : (delete c, nullptr);
 }
 
 static void free_context(context *c) { delete c; }

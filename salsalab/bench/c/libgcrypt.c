@@ -8,15 +8,10 @@ struct context {
     const uint8_t *key;
 };
 
-static context *new_context(const char *cipher) {
-    context c = {0};
-    c.algorithm = !strcmp(cipher, "Salsa20/12")   ? GCRY_CIPHER_SALSA20R12
-                  : !strcmp(cipher, "Salsa20/20") ? GCRY_CIPHER_SALSA20
-                  : !strcmp(cipher, "ChaCha20")   ? GCRY_CIPHER_CHACHA20
-                  : !strcmp(cipher, "RC4")        ? GCRY_CIPHER_ARCFOUR
-                                                  : GCRY_CIPHER_AES128;
-    int mode = c.algorithm == GCRY_CIPHER_AES128 ? GCRY_CIPHER_MODE_CTR : GCRY_CIPHER_MODE_STREAM;
+static context *new_context(const void *cipher) {
     gcry_check_version(NULL); /* which also initialises the library */
+    context c = {.algorithm = gcry_cipher_map_name(cipher)};
+    int mode = c.algorithm == GCRY_CIPHER_AES128 ? GCRY_CIPHER_MODE_CTR : GCRY_CIPHER_MODE_STREAM;
     if (gcry_cipher_open(&c.handle, c.algorithm, mode, 0))
         return NULL;
     return memcpy(malloc(sizeof c), &c, sizeof c);

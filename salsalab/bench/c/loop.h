@@ -9,7 +9,7 @@
 #endif
 
 typedef struct context context;
-static context *new_context(const char *cipher); /* NULL if the library lacks that cipher */
+static context *new_context(const void *cipher); /* NULL if the library lacks that cipher */
 static void free_context(context *c);
 static void set_key(context *c, const uint8_t *key, size_t size);
 static void set_nonce(context *c, const uint8_t *nonce);
@@ -18,7 +18,7 @@ static void encrypt_bytes(context *c, const uint8_t *in, uint8_t *out, size_t le
 /* Contexts that are ready to encrypt, in the order in which they are visited. */
 typedef struct {
     size_t count, next, key_size;
-    uint8_t key[32], nonce[32];
+    uint8_t key[256], nonce[256];
     context **contexts;
 } pool;
 
@@ -45,7 +45,7 @@ void pool_free(pool *p) {
 }
 
 /* As many contexts as fill that much memory, and at least one. */
-pool *pool_new(const char *cipher, const uint8_t *key, size_t key_size, const uint8_t *nonce,
+pool *pool_new(const void *cipher, const uint8_t *key, size_t key_size, const uint8_t *nonce,
                size_t nonce_size, size_t memory) {
     pool *p = (pool *)calloc(1, sizeof *p);
     size_t most = memory / 32 + 1;

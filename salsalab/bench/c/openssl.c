@@ -8,11 +8,14 @@ struct context {
     int is_chacha;
 };
 
-static context *new_context(const char *cipher) {
+static context *new_context(const void *cipher) {
+    const EVP_CIPHER *type = EVP_get_cipherbyname(cipher);
+    if (type == NULL)
+        return NULL;
     context *c = calloc(1, sizeof *c);
     c->evp = EVP_CIPHER_CTX_new();
-    c->is_chacha = !strcmp(cipher, "ChaCha20");
-    if (EVP_EncryptInit_ex(c->evp, c->is_chacha ? EVP_chacha20() : EVP_aes_128_ctr(), 0, 0, 0))
+    c->is_chacha = EVP_CIPHER_nid(type) == NID_chacha20;
+    if (EVP_EncryptInit_ex(c->evp, type, 0, 0, 0))
         return c;
     free_context(c);
     return NULL;

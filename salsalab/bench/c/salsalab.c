@@ -6,18 +6,19 @@
 
 struct context {
     const salsalab_kernel *kernel;
-    salsalab_family family;
     unsigned rounds;
     uint8_t key[32], nonce[8];
     uint64_t counter;
 };
 
-static context *new_context(const char *cipher) {
-    char family[8], kernel[16];
+static context *new_context(const void *cipher) {
+    char family[8] = "", kernel[16] = "";
     context *c = calloc(1, sizeof *c);
     sscanf(cipher, "%7s %u %15s", family, &c->rounds, kernel);
-    c->family = strcmp(family, "salsa") ? SALSALAB_CHACHA : SALSALAB_SALSA;
-    c->kernel = salsalab_find_kernel(c->family, kernel);
+    if (!strcmp(family, "salsa"))
+        c->kernel = salsalab_find_kernel(SALSALAB_SALSA, kernel);
+    if (!strcmp(family, "chacha"))
+        c->kernel = salsalab_find_kernel(SALSALAB_CHACHA, kernel);
     return c->kernel ? c : (free(c), NULL);
 }
 

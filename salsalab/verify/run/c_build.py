@@ -20,6 +20,7 @@ from salsalab.verify.run.c_prototypes import Unit
 from salsalab.verify.run.child import kill_session
 
 COMPILE_SECONDS = 60
+ECRYPT_HEADERS = Path(__file__).with_name("ecrypt")  # which its framework supplied to every cipher
 SANITIZE = ["-fsanitize=address", "-fno-omit-frame-pointer"]
 SANITIZER_SETTINGS = {
     "ASAN_OPTIONS": "detect_leaks=0:detect_odr_violation=0:handle_abort=1:handle_sigill=1"
@@ -45,7 +46,8 @@ class CBuild:
         included = {name.replace("\\", "/") for name in _INCLUDE.findall(sources.text)}
         folders = {folder for file in files for folder in file.parents}
         self._includes = [f"-idirafter./{folder}" for folder in sorted(folders)]
-        for folder in (self._alias_headers(sources, included), Path.cwd()):  # a notebook's headers
+        # The working folder has a notebook's headers.
+        for folder in (self._alias_headers(sources, included), Path.cwd(), ECRYPT_HEADERS):
             self._includes.append(f"-idirafter{folder}")
         code = [file for file in files if file.suffix.lower() != ".h"] or files
         self.units: dict[str, Unit] = {}

@@ -1,15 +1,13 @@
 """The program that speaks the protocol for Python code: `python -m` this module, in a child.
 
-Beside `crypt` it takes `load`, `use` and `watch`, whose arguments and replies are JSON.
+Beside `crypt` it takes `load`, `use`, `watch`, `profile` and `trace`, which speak JSON.
 """
 
-import cProfile
 import io
 import json
 import linecache
 import os
 import pickle
-import pstats
 import secrets
 import struct
 import sys
@@ -22,6 +20,7 @@ from typing import Any, NoReturn
 
 from salsalab.spec.words import to_words
 from salsalab.timing import measure
+from salsalab.toolchain.tracing import profile_python
 from salsalab.verify.calls import Misbehaved
 from salsalab.verify.run import python_loading
 from salsalab.verify.run.python_forms import FORMS, best_reading
@@ -69,13 +68,13 @@ class Host:
             raise Misbehaved("refused", "is too slow to watch")
         return json.dumps([list(watcher.words.items()), list(watcher.states.items())])
 
-    def profile(self, text: str) -> str:
-        """Each function, and the seconds spent in it and not in what it calls."""
-        run = self._prepared(text)
-        with cProfile.Profile() as profiler:
-            run.repeat(int(text.rpartition(" ")[2]))
-        found = pstats.Stats(profiler).stats  # type: ignore[attr-defined]
-        return json.dumps([(name, own) for (_, _, name), (_, _, own, *_) in found.items()])
+    def profile(self, text: str, by_line: bool = False) -> str:
+        run, times = self._prepared(text), int(text.rpartition(" ")[2])
+        measured, costs = profile_python(partial(run.repeat, times), by_line)
+        return json.dumps([measured, list(costs.items())])
+
+    def trace(self, text: str) -> str:
+        return self.profile(text, by_line=True)
 
     def _prepared(self, text: str) -> "_Run":
         *fields, _ = text.split()

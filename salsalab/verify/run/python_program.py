@@ -7,6 +7,7 @@ import linecache
 import marshal
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -14,6 +15,7 @@ from typing import Any
 
 import cloudpickle
 
+from salsalab.toolchain.tracing import Place
 from salsalab.verify.calls import Call, CannotCheck, Function, Misbehaved, Parameter, Step
 from salsalab.verify.handins import Sources
 from salsalab.verify.run.child import Child
@@ -132,8 +134,12 @@ class PythonProgram(Program):
             {tuple(state): tuple(map(Line._make, lines)) for state, lines in states},
         )
 
-    def profile(self, call: Call, request: Request, times: int) -> list[tuple[str, float]]:
-        return list(json.loads(self._do("profile", call, request, times, None)))
+    def profile(
+        self, call: Call, request: Request, times: int, by_line: bool
+    ) -> tuple[str, Counter[Place]]:
+        verb = "trace" if by_line else "profile"
+        measured, costs = json.loads(self._do(verb, call, request, times, None))
+        return measured, Counter({Place(*place): cost for place, cost in costs})
 
     def _do(
         self, verb: str, call: Call, request: Request, times: int, timeout: float | None

@@ -1,4 +1,4 @@
-"""The stream ciphers against their peers. Each function returns a ratio of speeds and a remark."""
+"""The stream ciphers against the libraries. Each function returns a ratio and a remark."""
 
 import ctypes
 import subprocess
@@ -10,15 +10,18 @@ from statistics import median
 
 import numpy as np
 
-from salsalab.bench.contestants import Contestant, cores
-from salsalab.bench.entrants import SET_KEY_AND_NONCE, Case, ours
-from salsalab.bench.peers import libsodium, peer, peers
-from salsalab.bench.rivals import entrants_of, pycryptodome
-from salsalab.bench.throughput import KEY, NONCE, expected_ciphertext, throughput
+from salsalab.backends.numpy_lanes import aligned_rows
+from salsalab.bench.answers import KEY, NONCE, defined_answer
+from salsalab.bench.contestants import SET_KEY_AND_NONCE, Case, Contestant, stopwatches
+from salsalab.bench.libraries import from_library, libraries, optional, sodium_function
+from salsalab.bench.own import backends, ours
+from salsalab.bench.scenarios import scenarios
+from salsalab.bench.throughput import throughput
 from salsalab.bench.timer import race
 from salsalab.bench.vector_units import vector_limit
+from salsalab.spec.variant import Variant
 from salsalab.stream import Salsa20
-from salsalab.timing import interleave
+from salsalab.timing import interleave, stopwatch
 from salsalab.toolchain.library import Unavailable
 
 MIB = 1 << 20
@@ -39,14 +42,16 @@ def into_buffer(
     """`other` is a library, one of our backends, or None for the fastest library."""
     others: list[Contestant]
     if other is None:
-        others = peers(family, rounds)
+        others = libraries(family, rounds)
     elif other in ("auto", "python"):
-        others = cores([other], family, rounds)
+        others = backends([other], family, rounds)
     else:
-        others = [peer(other, family, rounds)]
+        others = [from_library(other, str(Variant(family, rounds)))]
     if not others:
         raise Unavailable("no library with this cipher is installed")
-    frame = throughput([*cores([backend], family, rounds), *others], size, trials=TRIALS, limit=60)
+    frame = throughput(
+        [*backends([backend], family, rounds), *others], size, trials=TRIALS, limit=60
+    )
     ratio, remark = rates(list(frame["seconds"]), size)
     fastest = frame[1:].sort_values("seconds")["name"].iloc[0]
     return ratio, remark if other else f"{remark}, {fastest}"
@@ -54,20 +59,46 @@ def into_buffer(
 
 def looped_in_c() -> tuple[float, str]:
     case = Case(SET_KEY_AND_NONCE, 64 << 10)
-    entrants = [ours(), entrants_of("libsodium")["Salsa20/20"]]
-    timings = interleave([entrant.stopwatch(case) for entrant in entrants], TRIALS)
+    pair = [ours(), from_library("libsodium", "Salsa20/20")]
+    timings = interleave(stopwatches(pair, bytes(case.length), case), TRIALS)
     ratio, remark = rates([median(seconds) for seconds in timings], case.length)
     return ratio, f"{remark}; {vector_limit().share:.0%} of the vector units' limit"
 
 
+def worst_scenario() -> tuple[float, str]:
+    """Of the six, for each of four ciphers."""
+    found = []
+    for cipher in ("salsa", 8), ("salsa", 12), ("salsa", 20), ("chacha", 20):
+        if not (others := libraries(*cipher)):
+            raise Unavailable("no library with this cipher is installed")
+        for case, rows in scenarios([ours(*cipher), *others], trials=TRIALS).groupby("case"):
+            mine, best = rows.iloc[0], rows[1:].sort_values("median").iloc[0]
+            remark = f"{mine['cipher']}, scenario {case}, {best['name']}"
+            found.append((best["median"] / mine["median"], remark))
+    return min(found)
+
+
+def numpy(size: int = 16 * MIB) -> tuple[float, str]:
+    """With the most that any program could reach which makes numpy's five passes for each of a
+    block's 320 steps: it is charged only for the cheapest pass, at the best length of row."""
+    message = np.random.default_rng(0).bytes(size)
+    watches = stopwatches([*backends("numpy"), from_library("PyCryptodome", "Salsa20/20")], message)
+    rows = [aligned_rows(2, 1 << power) for power in range(12, 18)]
+    bare = [stopwatch(partial(np.bitwise_xor, a, b, a)) for a, b in rows]
+    mine, theirs, *passes = map(median, interleave([*watches, *bare], TRIALS))
+    least = min(seconds / pair.shape[1] for seconds, pair in zip(passes, rows)) * 1600 * size / 64
+    ratio, remark = rates([mine, theirs], size)
+    return ratio, f"{remark}; 1,600 bare passes would give {theirs / least:.2f}"
+
+
 def returning_bytes(size: int) -> tuple[float, str]:
-    new = pycryptodome("Salsa20/20")
+    new = optional("Crypto.Cipher.Salsa20", "pycryptodome").new
     message = np.random.default_rng(0).bytes(size)
     entries: dict[str, Callable[[], bytes]] = {
         "ours": lambda: Salsa20(KEY, NONCE).encrypt(message),
         "theirs": lambda: new(KEY, NONCE).encrypt(message),
     }
-    frame = race(entries, expected_ciphertext("salsa", 20, message), trials=TRIALS)
+    frame = race(entries, defined_answer(Variant("salsa")).ciphertext(message), trials=TRIALS)
     if size < MIB:
         mine, theirs = frame["seconds"] * 1e6
         return theirs / mine, f"{mine:.1f} against {theirs:.1f} µs"
@@ -89,7 +120,7 @@ def two_threads() -> tuple[float, str]:
 
 
 def packets(count: int = 10_000) -> tuple[float, str]:
-    xor = libsodium("Salsa20/20")
+    xor = sodium_function("salsa20")
     rng = np.random.default_rng(0)
     arrays = [rng.integers(0, 256, (count, size), np.uint8) for size in (32, 8, 40)]
     expected = Salsa20.encrypt_packets(*arrays, backend="numpy")

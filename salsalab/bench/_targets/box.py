@@ -6,8 +6,8 @@ import numpy as np
 
 from salsalab import nacl
 from salsalab.bench import arduino
-from salsalab.bench.rivals import optional
-from salsalab.bench.stream_ratios import MIB, TRIALS, rates
+from salsalab.bench._targets.stream import MIB, TRIALS, rates
+from salsalab.bench.libraries import optional
 from salsalab.bench.timer import race
 
 KEY, NONCE = bytes(range(32)), bytes(range(24))

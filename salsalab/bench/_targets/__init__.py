@@ -1,4 +1,7 @@
-"""The speeds that the project aims for, each beside what this machine measures."""
+"""The speeds that the project aims for, each beside what this machine measures.
+
+This is the project's own yardstick, and no part of the reader's toolkit.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,9 +11,8 @@ from typing import Any
 import pandas as pd
 
 from salsalab.backends import available_backends
-from salsalab.bench import box_ratios as box
-from salsalab.bench import stream_ratios as stream
-from salsalab.bench.stream_ratios import MIB
+from salsalab.bench._targets import box, stream
+from salsalab.bench._targets.stream import MIB
 from salsalab.bench.timer import as_frame
 from salsalab.toolchain.library import Unavailable
 
@@ -34,8 +36,8 @@ def _bytes(size: int) -> Callable[[], tuple[float, str]]:
 
 TARGETS = [
     Target("Salsa20/20, 1 MiB", "libsodium", 3.8, _buffer("auto", "libsodium"), 1),
-    Target("Salsa20/12, 1 MiB", "fastest peer", 7, _buffer("auto", None, rounds=12), 2),
-    Target("Salsa20/8, 1 MiB", "fastest peer", 7, _buffer("auto", None, rounds=8), 2),
+    Target("Salsa20/12, 1 MiB", "fastest library", 7, _buffer("auto", None, rounds=12), 2),
+    Target("Salsa20/8, 1 MiB", "fastest library", 7, _buffer("auto", None, rounds=8), 2),
     Target("ChaCha20, 1 MiB", "OpenSSL", 1.4, _buffer("auto", "OpenSSL", "chacha"), 1),
     Target("ChaCha20, 1 MiB", "libgcrypt", 1, _buffer("auto", "libgcrypt", "chacha")),
     Target("Salsa20/20, 64 KiB, looped in C", "libsodium", 4, stream.looped_in_c, 1),
@@ -43,9 +45,16 @@ TARGETS = [
     Target("100 MiB returned as bytes", "PyCryptodome", 6, _bytes(100 * MIB), 2),
     Target("100 MiB on two threads", "one thread", 1.6, stream.two_threads),
     Target("New cipher plus 64 bytes", "PyCryptodome", 1.5, _bytes(64)),
+    Target("Worst of 24 scenarios, in C", "fastest library", 0.95, stream.worst_scenario),
+    Target(
+        "New cipher plus 64 bytes, into a buffer",
+        "libsodium",
+        0.5,
+        _buffer("auto", "libsodium", size=64),
+    ),
     Target("40-byte packets in a batch", "loop over libsodium", 40, stream.packets, 12),
     Target("numba, 1 MiB", "our best C", 0.8, stream.numba),
-    Target("numpy, 16 MiB", "PyCryptodome", 0.4, _buffer("numpy", "PyCryptodome", size=16 * MIB)),
+    Target("numpy, 16 MiB", "PyCryptodome", 0.4, stream.numpy),
     Target("bigint, 1 MiB", "python", 20, _buffer("bigint", "python")),
     Target("SecretBox, 1 MiB", "PyNaCl", 4, box.secret_box, 1.2),
     Target("Poly1305, 1 MiB", "OpenSSL", 1.5, box.poly1305, 1),
@@ -57,7 +66,7 @@ TARGETS = [
 ]
 
 
-def targets(chosen: Sequence[Target] = TARGETS) -> pd.DataFrame:
+def measure(chosen: Sequence[Target]) -> pd.DataFrame:
     """Each target beside its measured ratio, for this processor's instruction set."""
     wide = "c-avx512" in available_backends()
     rows = []

@@ -1,0 +1,89 @@
+"""Building and calling a folder of C in ECRYPT's interface, as eSTREAM's ciphers were published."""
+
+import os
+import shlex
+from pathlib import Path
+
+from salsalab.bench.contestants import SET_KEY_AND_NONCE, Case
+from salsalab.bench.hosted import Hosted
+from salsalab.bench.loops import C_FOLDER
+from salsalab.bench.profilers import SAMPLE, Run
+from salsalab.verify.calls import CannotCheck
+from salsalab.verify.handins import Sources
+from salsalab.verify.run.c_build import ECRYPT_HEADERS, CBuild
+from salsalab.verify.run.programs import Request
+
+# The prefix of each interface's functions, and its header
+INTERFACES = {"ECRYPT_": "ecrypt-sync.h", "ECRYPT_AE_": "ecrypt-sync-ae.h"}
+_FUNCTIONS = "init keysetup encrypt_bytes process_bytes encrypt_blocks process_blocks".split()  # noqa: SIM905
+_AS_ECRYPT_DID = ["-DECRYPT_API", "-includestring.h"]
+_SPARE = 64  # bytes after a message, for ciphers that finish it a whole word at a time
+
+
+class EcryptProgram(Hosted):
+    """Reads the folder. `link` then builds one of its `versions`, each the name of a file."""
+
+    def __init__(self, sources: Sources, flags: str) -> None:
+        super().__init__()
+        self._sources, self._flags = sources, [*shlex.split(flags), *_AS_ECRYPT_DID]
+        self._folder = CBuild(sources, self._flags, self.scratch)
+        self.versions = {
+            file: prefix
+            for file, unit in self._folder.units.items()
+            for prefix in reversed(INTERFACES)
+            if f"{prefix}ivsetup" in unit.public
+        }
+        if not self.versions:
+            problems = self._folder.problems or self._folder.syntax_errors()
+            raise CannotCheck([*problems, "No C file in it defines ECRYPT_ivsetup."][0])
+
+    def link(self, file: str) -> None:
+        prefix, units = self.versions[file], self._folder.units
+        units[file].mentions |= {start + name for start in INTERFACES for name in _FUNCTIONS}
+        library = self._folder.library([file], (), [])
+        quick = {f"{prefix}encrypt_blocks", f"{prefix}process_blocks"} & units[file].public
+        flags = ["-O2", "-w", "-include", self._header(file, INTERFACES[prefix]), *self._flags]
+        flags += ["-DAUTHENTICATED"] * ("AE" in prefix) + ["-DBY_BLOCKS"] * bool(quick)
+        folders = sorted({each.parent for each in self._sources.files})
+        flags += [f"-idirafter{folder}" for folder in [*folders, ECRYPT_HEADERS]]
+        self.build(C_FOLDER / "ecrypt.c", shlex.join(map(str, [*flags, library])))
+        described = self.call(":bench_describe O =O", Request(message=bytes(4096))).data
+        name, *sizes, _ = described.decode(errors="replace").split("\n", 3)
+        self.cipher = name.strip()
+        self.key_sizes, self.nonce_sizes = (
+            [bits // 8 for bits in map(int, line.split()) if bits % 8 == 0 and bits <= 2048]
+            for line in sizes
+        )
+
+    def _header(self, file: str, name: str) -> Path:
+        """The nearest of that name."""
+        source = self._sources.root / file
+        found = [
+            f for f in (*source.parent.iterdir(), *self._sources.files) if f.name.lower() == name
+        ]
+        if not found:
+            raise CannotCheck(f"It has no {name}, which should give the sizes of key and nonce.")
+        return max(found, key=lambda header: len(os.path.commonpath([source, header])))
+
+    def start(self, key: bytes, nonce: bytes, case: Case) -> None:
+        self.call(_starting(key, nonce, case), Request(key, nonce))
+
+    def packets(self, setup: int, message: bytes, times: int) -> tuple[bytes, float]:
+        """The last one's output, and the seconds for all."""
+        request = Request(message=message + bytes(_SPARE))
+        reply = self.call(_packet(setup, len(message)), request, times)
+        return reply.data[:-_SPARE], reply.seconds
+
+    def for_profiler(self, key: bytes, nonce: bytes) -> Run:
+        case = Case(SET_KEY_AND_NONCE, SAMPLE)
+        first = f"{_starting(key, nonce, case)}\n{Request(key, nonce).line()}"
+        request = Request(message=bytes(SAMPLE + _SPARE))
+        return self.as_run(f"{first}\nuse {_packet(case.setup, SAMPLE)}", request)
+
+
+def _starting(key: bytes, nonce: bytes, case: Case) -> str:
+    return f":bench_start K #{len(key)} N #{len(nonce)} #{case.memory} =O"
+
+
+def _packet(setup: int, length: int) -> str:
+    return f":bench_packet #{setup} M O #{length} =O"
