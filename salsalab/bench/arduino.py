@@ -1,43 +1,45 @@
-"""Our C on an Arduino: built with avr-gcc and run in simavr, so every figure is simulated."""
+"""Our C or yours on an Arduino: built with avr-gcc and run in simavr. Every figure is simulated."""
 
-import re
 import shutil
-import struct
-import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
 
+from salsalab.bench.arduino_build import CLOCK_HZ, Build, Tools, build_ours
+from salsalab.bench.arduino_run import PATIENCE, Chip, Run, run_operation
+from salsalab.bench.arduino_source import Place, build_theirs, nacl_name, open_source
 from salsalab.bench.timer import WrongOutput
-from salsalab.nacl import crypto_box_afternm, crypto_box_beforenm
 from salsalab.progress import progress
-from salsalab.toolchain.compiler import run
-from salsalab.toolchain.library import Unavailable, folder
-from salsalab.vectors import published
+from salsalab.toolchain.compiler import CompileError
+from salsalab.toolchain.library import Unavailable
+from salsalab.verify.handins import Sources
 
-CLOCK_HZ = 16_000_000
-BOARDS = {"mega": ("atmega2560", 8192), "uno": ("atmega328p", 2048)}  # the chip, its bytes of RAM
+_CHIPS = {
+    "mega": Chip("atmega2560", 8192, 256 << 10, 0x200),
+    "uno": Chip("atmega328p", 2048, 32768),
+}
+_ROOMY = Chip("atmega1284p", 16384, 128 << 10)  # no AVR in simavr has more RAM
+
+BOARDS = {board: (chip.name, chip.ram) for board, chip in _CHIPS.items()}
 OPERATIONS = ("keypair", "box", "open", "beforenm", "afternm", "open_afternm")
 LEVELS = ("-O0", "-O1", "-O2", "-O3", "-Os")
 MAX_LENGTH = 512
+EXAMPLE = Path(__file__).with_name("c") / "avr_example.c"  # a `source` to start from
 
-_SOURCES = ("box.c", "layout.c", "poly1305.c", "scalar.c", "x25519.c")
-_STRICT = "-std=gnu11", "-Wall", "-Wextra", "-ffunction-sections", "-fdata-sections"
-_CALLS = {
-    "keypair": "(salsalab_box_keypair(out, secret_key), 0)",
-    "box": "salsalab_box(out, LENGTH, text, nonce, public_key, secret_key)",
-    "open": "salsalab_box_open(out, LENGTH, text, nonce, public_key, secret_key)",
-    "beforenm": "salsalab_box_beforenm(out, public_key, secret_key)",
-    "afternm": "(salsalab_box_afternm(out, LENGTH, text, nonce, key), 0)",
-    "open_afternm": "salsalab_box_open_afternm(out, LENGTH, text, nonce, key)",
-}
 # target: (the prefix of its tools, flags, Debian's packages)
 _TARGETS = {
     "avr": ("avr", ["-mmcu=atmega2560"], "gcc-avr avr-libc"),
     "esp8266": ("xtensa-lx106-elf", ["-mlongcalls"], "gcc-xtensa-lx106 picolibc-xtensa-lx106-elf"),
 }
+
+
+class DidNotFinish(WrongOutput):
+    """The code hung or crashed, with RAM to spare."""
 
 
 def missing_tools() -> dict[str, str]:
@@ -56,56 +58,70 @@ def simulate(
     operations: Sequence[str] = OPERATIONS,
     length: int = 80,
     level: str = "-Os",
+    *,
+    source: Place | Sequence[Place] | None = None,
 ) -> pd.DataFrame:
     """Each operation on a simulated "mega" or "uno" at 16 MHz, its output checked against ours.
 
     `cycles` and `seconds` are the operation's. `peak RAM` and `flash` are bytes for a whole small
     program that does just that operation: its keys, message and stack included.
+
+    `source` is your own C with NaCl's interface: a file, a folder, a zip, or a list of them. Each
+    row then has an `outcome` and a `note`. The outcome is "ok", or else "out of RAM", "out of
+    flash" or "not defined", with no time. A wrong answer raises `WrongOutput`, a hang or a crash
+    `DidNotFinish`, and code that cannot be built `CompileError`.
     """
     if board not in BOARDS or not set(operations) <= set(OPERATIONS):
         raise ValueError(f"the board is 'mega' or 'uno', and operations are from {OPERATIONS}")
     if not 1 <= length <= MAX_LENGTH:
         raise ValueError(f"the message must have from 1 to {MAX_LENGTH} bytes, not {length}")
     _require("avr", "simavr")
-    chip, ram = BOARDS[board]
-    rows = []
+    sources = None if source is None else open_source(source)
+    chip, rows = _CHIPS[board], []
     with tempfile.TemporaryDirectory() as place:
-        gcc = ["avr-gcc", f"-mmcu={chip}", level, *_STRICT, f"-I{folder('native')}", "-I."]
-        objects: list[str] = []
+
+        @cache  # slow too, so done once the bar is up
+        def build(chip: Chip) -> Build:
+            tools = Tools("avr", (f"-mmcu={chip.name}", level), Path(tempfile.mkdtemp(dir=place)))
+            return _build(tools, sources, operations, length)
+
         for operation in progress(operations, doing=f"simulating the {board}, {level}", delay=0):
-            objects = objects or _compile(gcc, place)  # slow too, so done once the bar is up
-            header, expected = _inputs(operation, length)
-            Path(place, "inputs.h").write_text(header)
-            harness = Path(__file__).with_name("c") / "avr_harness.c"
-            run([*gcc, harness, *objects, "-Wl,--gc-sections", "-o", "program"], place)
-            answer = _run_in_simavr(chip, Path(place, "program"))
-            cycles, untouched, status = struct.unpack_from("<IHb", answer.ljust(7, b"\0"))
-            if status or not untouched or answer[7:] != expected:
-                raise WrongOutput(f"{operation} went wrong on the {board}, or ran out of memory")
-            rows.append(
-                {"board": board, "operation": operation, "cycles": cycles}
-                | {"seconds": cycles / CLOCK_HZ, "peak RAM": ram - untouched}
-                | {"flash": _flash("avr", "program", place), "source": "simulated"}
-            )
-    frame = pd.DataFrame(rows)
-    frame.attrs["machine"] = f"simulated in simavr: {chip} at 16 MHz, avr-gcc {level}"
+            if operation in build(chip).entries:
+                figures = _figures(_run(build, chip, operation, length), board, operation)
+            else:
+                note = f"found no {nacl_name(operation)} that takes NaCl's arguments"
+                figures = {"outcome": "not defined", "note": note}
+            rows.append({"board": board, "operation": operation, "source": "simulated", **figures})
+    columns = ["board", "operation", "cycles", "seconds", "peak RAM", "flash", "source"]
+    frame = pd.DataFrame(rows, columns=columns if source is None else [*columns, "outcome", "note"])
+    frame.attrs["machine"] = f"simulated in simavr: {chip.name} at 16 MHz, avr-gcc {level}"
     return frame
 
 
-def code_size(target: str = "avr", levels: Sequence[str] = LEVELS) -> pd.DataFrame:
-    """The `bytes` of code in all six operations at each `level`, for "avr" or "esp8266"."""
+def code_size(
+    target: str = "avr",
+    levels: Sequence[str] = LEVELS,
+    *,
+    source: Place | Sequence[Place] | None = None,
+) -> pd.DataFrame:
+    """The `bytes` of code in all six operations at each `level`, for "avr" or "esp8266".
+
+    With a `source`, as for `simulate`, the column `operations` names those that were counted.
+    """
     if target not in _TARGETS:
         raise ValueError(f"the target is 'avr' or 'esp8266', not {target!r}")
     _require(target)
+    sources = None if source is None else open_source(source)
     prefix, flags, _ = _TARGETS[target]
     rows = []
-    keep = [f"-Wl,-u,{name}" for name in re.findall(r"salsalab_\w+", " ".join(_CALLS.values()))]
     for level in progress(levels, doing=f"compiling for the {target}", delay=0):
         with tempfile.TemporaryDirectory() as place:
-            gcc = [f"{prefix}-gcc", *flags, level, *_STRICT]
-            objects = _compile(gcc, place)
-            run([*gcc, "-nostdlib", "-r", "-Wl,--gc-sections", *keep, *objects, "-o", "all"], place)
-            rows.append({"target": target, "level": level, "bytes": _flash(prefix, "all", place)})
+            build = _build(Tools(prefix, (*flags, level), Path(place)), sources, OPERATIONS, 80)
+            if not build.entries:
+                raise ValueError("the source defines none of NaCl's six crypto_box operations")
+            row = {"target": target, "level": level, "bytes": build.code_size()}
+            counted = ", ".join(name for name in OPERATIONS if name in build.entries)
+            rows.append(row if build.is_ours else row | {"operations": counted})
     return pd.DataFrame(rows)
 
 
@@ -113,9 +129,19 @@ def published_tweetnacl() -> pd.DataFrame:
     """Not measured here: the seconds that an Arduino port of TweetNaCl reports for 80 bytes or so.
 
     `key agreement` is each of keypair, box and open. On an Uno, that port ran out of memory.
-    The figures are quoted at second hand, and have not been checked against the original.
+    The port is NicoHood/tweetnacl-usable on GitHub, and the figures are in its `arduino` branch.
     """
     return pd.read_csv(Path(__file__).with_name("tweetnacl.csv"))
+
+
+def recorded_tweetnacl() -> pd.DataFrame:
+    """Not run now: what `simulate` gave on both boards with TweetNaCl 20140427 as its `source`.
+
+    The message had 80 bytes, the compiler was avr-gcc 5.4 at -Os, and the simulator simavr 1.6.
+    """
+    frame = pd.read_csv(Path(__file__).with_name("tweetnacl-recorded.csv"))
+    frame.insert(3, "seconds", frame["cycles"] / CLOCK_HZ)
+    return frame.assign(source="simulated, recorded")
 
 
 def _require(*names: str) -> None:
@@ -123,47 +149,50 @@ def _require(*names: str) -> None:
         raise Unavailable("tools are missing: " + "; ".join(remedies))
 
 
-def _compile(gcc: Sequence[str], place: str) -> list[str]:
-    run([*gcc, "-c", *(folder("native") / name for name in _SOURCES)], place)
-    return [name.replace(".c", ".o") for name in _SOURCES]
+def _build(
+    tools: Tools, sources: Sequence[Sources] | None, operations: Sequence[str], length: int
+) -> Build:
+    return (
+        build_ours(tools) if sources is None else build_theirs(tools, sources, operations, length)
+    )
 
 
-def _flash(prefix: str, file: str, place: str) -> int:
-    code, data = run([f"{prefix}-size", file], place).splitlines()[1].split()[:2]
-    return int(code) + int(data)
+def _run(build: Callable[[Chip], Build], chip: Chip, operation: str, length: int) -> Run:
+    """A stack that overruns can imitate any other fault, so a reader's code has a trial first."""
+    trial = None
+    with suppress(CompileError):  # code for one chip alone goes without
+        if not build(chip).is_ours and operation in build(_ROOMY).entries:
+            trial = run_operation(build(_ROOMY), _ROOMY, operation, length, trial=True)
+    if trial and trial.outcome == "hung":
+        return trial
+    if trial and (trial.outcome == "out of RAM" or (trial.peak or 0) > chip.ram):
+        return replace(trial, outcome="out of RAM", why=f"more than {_ROOMY.ram:,}", cycles=None)
+    run = run_operation(build(chip), chip, operation, length)
+    # A Mega's return addresses are a byte longer, so it can overrun where the trial just fitted.
+    nearly = trial and trial.outcome == "ok" and (trial.peak or 0) > 0.95 * chip.ram
+    if run.outcome == "out of RAM" or (nearly and run.outcome in ("wrong", "hung", "crashed")):
+        return replace(run, outcome="out of RAM", why=f"more than {chip.ram:,}", peak=None)
+    return run
 
 
-def _inputs(operation: str, length: int) -> tuple[str, bytes]:
-    """The harness's inputs.h, and what this machine gets from the same inputs."""
-    [example] = published("box")
-    names = ("alice_secret", "alice_public", "bob_public", "nonce")
-    secret_key, own_public_key, public_key, nonce = (bytes.fromhex(example[name]) for name in names)
-    key = crypto_box_beforenm(public_key, secret_key)
-    message = bytes(i % 251 for i in range(length))
-    box = crypto_box_afternm(message, nonce, key)
-    text, expected = (box, message) if "open" in operation else (message, box)
-    expected = {"keypair": own_public_key, "beforenm": key}.get(operation, expected)
-    arrays = {
-        "secret_key": secret_key,
-        "public_key": public_key,
-        "key": key,
-        "nonce": nonce,
-        "text": text,
-    }
-    lines = [f"uint8_t {name}[] = {_initialiser(data)};" for name, data in arrays.items()]
-    lines += [f"uint8_t out[{len(expected)}];", f"#define LENGTH {length}"]
-    return "\n".join([*lines, f"#define OPERATION {_CALLS[operation]}\n"]), expected
-
-
-def _initialiser(data: bytes) -> str:
-    return "{" + ", ".join(map(str, data)) + "}"
-
-
-def _run_in_simavr(chip: str, program: Path) -> bytes:
-    command = ["simavr", "-m", chip, "-f", str(CLOCK_HZ), str(program)]
-    try:
-        done = subprocess.run(command, capture_output=True, errors="replace", timeout=300)
-    except subprocess.TimeoutExpired:
-        return b""
-    letters = re.findall(r"@([a-p])([a-p])", done.stdout + done.stderr)
-    return bytes(16 * (ord(high) - ord("a")) + ord(low) - ord("a") for high, low in letters)
+def _figures(run: Run, board: str, operation: str) -> dict[str, str | float]:
+    """The columns for one run, unless it was at fault."""
+    chip, where = _CHIPS[board], f"on the {board}"
+    if run.outcome == "wrong":
+        raise WrongOutput(f"{operation} gave a wrong answer {where}: {run.why}")
+    if run.outcome == "crashed":
+        raise DidNotFinish(f"{operation} crashed {where}: {run.why}")
+    if run.outcome == "hung":
+        raise DidNotFinish(f"{operation} hung {where}: it had {PATIENCE[operation]} s to finish")
+    figures: dict[str, str | float | None] = {"peak RAM": run.peak, "outcome": run.outcome}
+    if run.cycles is not None:
+        figures |= {"cycles": run.cycles, "seconds": run.cycles / CLOCK_HZ}
+        figures |= {"flash": run.flash, "note": ""}
+    elif run.outcome == "out of flash":
+        note = f"needs {run.flash:,} bytes of flash, and has {chip.flash:,}"
+        figures |= {"flash": run.flash, "note": note}
+    else:
+        needs = f"about {run.peak:,}" if run.peak else run.why
+        cause = "the variables alone take" if run.variables >= chip.ram else "the variables take"
+        figures["note"] = f"needs {needs} bytes, and has {chip.ram:,}; {cause} {run.variables:,}"
+    return {name: value for name, value in figures.items() if value is not None}

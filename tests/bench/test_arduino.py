@@ -4,7 +4,8 @@ import subprocess
 import pytest
 from helpers import ROOT, need, need_program
 
-from salsalab.bench import WrongOutput, arduino
+from salsalab.bench import WrongOutput, arduino, arduino_build
+from salsalab.bench.arduino_build import CALLS
 
 
 @pytest.fixture
@@ -20,24 +21,22 @@ def test_all_six_operations_give_the_hosts_output(tools, board):
 
 
 def test_a_wrong_output_is_not_reported_as_a_timing(tools, monkeypatch):
-    monkeypatch.setitem(
-        arduino._CALLS, "afternm", arduino._CALLS["afternm"].replace("key", "secret_key")
-    )
+    monkeypatch.setitem(CALLS, "afternm", CALLS["afternm"].replace("key", "secret_key"))
     with pytest.raises(WrongOutput, match="afternm"):
         arduino.simulate("uno", ["afternm"])
 
 
 def test_the_harness_counts_a_known_delay(tools, monkeypatch):
-    call = arduino._CALLS["afternm"]
+    call = CALLS["afternm"]
     [plain] = arduino.simulate("uno", ["afternm"], length=1)["cycles"]
-    monkeypatch.setitem(arduino._CALLS, "afternm", f"(__builtin_avr_delay_cycles(5000000), {call})")
+    monkeypatch.setitem(CALLS, "afternm", f"(__builtin_avr_delay_cycles(5000000), {call})")
     [delayed] = arduino.simulate("uno", ["afternm"], length=1)["cycles"]
     assert delayed - plain == pytest.approx(5_000_000, rel=0.002)
 
 
 @pytest.mark.parametrize("target", ["avr", "esp8266"])
 def test_code_builds_without_warnings_and_has_a_size(tools, target, monkeypatch):
-    monkeypatch.setattr(arduino, "_STRICT", (*arduino._STRICT, "-Werror"))
+    monkeypatch.setattr(arduino_build, "STRICT", (*arduino_build.STRICT, "-Werror"))
     sizes = arduino.code_size(target).set_index("level")["bytes"]
     assert 2000 < sizes["-Os"] < sizes["-O0"]
 

@@ -1,5 +1,5 @@
 /* Runs one of the six operations on an AVR and prints its result, cycles and free memory.
- * arduino.py writes inputs.h: the keys, the nonce, `text`, the size of `out`, and OPERATION. */
+ * arduino_run.py writes inputs.h: the arrays named harness_..., and OPERATION. */
 #include <avr/interrupt.h>
 #include <avr/io.h>
 #include <avr/sleep.h>
@@ -25,6 +25,12 @@ static void report(const void *data, size_t size) {
         put('@'), put('a' + (*byte >> 4)), put('a' + (*byte & 15)), put('\n');
 }
 
+#ifdef GUARDED
+#include "avr_guards.h"
+#else
+static uint8_t *const heap_top = &__heap_start;
+#endif
+
 int main(void) {
     UCSR0B = _BV(TXEN0);
     /* Whatever paint is left afterwards, the stack never reached. */
@@ -40,9 +46,10 @@ int main(void) {
     uint32_t cycles = (uint32_t)(overflows + (TIFR1 & _BV(TOV1) && count < 256)) << 16 | count;
 
     uint16_t untouched = 0;
-    while ((&__heap_start)[untouched] == PAINT)
+    while (heap_top[untouched] == PAINT)
         untouched++;
-    report(&cycles, 4), report(&untouched, 2), report(&status, 1), report(out, sizeof out);
+    report(&cycles, 4), report(&untouched, 2), report(&status, 1);
+    report(harness_out, sizeof harness_out);
     sleep_mode(); /* with interrupts off, this ends the simulation */
     return 0;
 }
