@@ -97,35 +97,43 @@ INLINE void core(salsalab_family family, int batches, vec x[][16], vec input[][1
 
 /* ---- One long message: the lanes differ only in their counters. ---- */
 
-/* A message that outgrows the cache arrives too late unless we ask for it early. */
-INLINE void prefetch(const uint8_t *batch) {
-    EACH(line, LANES) __builtin_prefetch((const void *)((uintptr_t)batch + 4096 + 64 * line));
+/* A message that outgrows the cache arrives too late unless we ask for it early. But never ask
+ * past its end: a page that is not there is looked for afresh each time, which can cost as much
+ * as the rounds. */
+INLINE void prefetch(const uint8_t *batch, size_t left) {
+    const size_t ahead = left >= 4096 + 2 * BATCH_BYTES ? 4096 : 0;
+    EACH(line, LANES) __builtin_prefetch(batch + ahead + 64 * line);
 }
 
-INLINE void xor_batch(int batches, vec x[16], const uint8_t *in, uint8_t *out) {
+INLINE void xor_batch(int batches, vec x[16], size_t left, const uint8_t *in, uint8_t *out) {
     if (batches * LANES >= 16) /* less at a time is slow enough for the processor's own guesses */
-        prefetch(in), prefetch(out);
+        prefetch(in, left), prefetch(out, left);
     xor_lanes(x, in, out);
+}
+
+INLINE void input_in_lanes(salsalab_family family, int batches, const uint8_t block[64],
+                           size_t skip, vec input[][16]) {
+    const vec lane_numbers = {EACH_GROUP(WHOLE_GROUP)};
+    EACH(i, batches) EACH(w, 16) input[i][w] = in_every_lane(block, w);
+    EACH(i, batches) input[i][counter_word(family)] += lane_numbers + (uint32_t)(skip + LANES * i);
 }
 
 /* Does as many whole batches as fit, from skip blocks further on, and returns their length. */
 INLINE size_t xor_batches(salsalab_family family, int batches, const uint8_t block[64],
                           size_t skip, unsigned rounds, size_t length, const uint8_t *in,
                           uint8_t *out) {
-    const int counter = counter_word(family);
-    const vec lane_numbers = {EACH_GROUP(WHOLE_GROUP)};
     vec input[2][16], x[2][16];
-    EACH(i, batches) EACH(w, 16) input[i][w] = in_every_lane(block, w);
-    EACH(i, batches) input[i][counter] += lane_numbers + (uint32_t)(skip + LANES * i);
+    input_in_lanes(family, batches, block, skip, input);
 
     size_t done = 0;
     while (length - done >= (size_t)batches * BATCH_BYTES) {
         core(family, batches, x, input, rounds);
         /* Written out: GCC leaves an EACH round these as a real loop, and x then lives in memory. */
-        xor_batch(batches, x[0], in + done, out + done);
+        xor_batch(batches, x[0], length - done, in + done, out + done);
         if (batches == 2)
-            xor_batch(batches, x[1], in + done + BATCH_BYTES, out + done + BATCH_BYTES);
-        EACH(i, batches) input[i][counter] += (uint32_t)(LANES * batches);
+            xor_batch(batches, x[1], length - done, in + done + BATCH_BYTES,
+                      out + done + BATCH_BYTES);
+        EACH(i, batches) input[i][counter_word(family)] += (uint32_t)(LANES * batches);
         done += (size_t)batches * BATCH_BYTES;
     }
     return done;
@@ -160,27 +168,35 @@ INLINE void xor_message(salsalab_family family, const uint8_t block[64], unsigne
                         size_t length, const uint8_t *in, uint8_t *out) {
     batch_loop *single = family == SALSALAB_SALSA ? salsa_single : chacha_single;
     batch_loop *interleaved = family == SALSALAB_SALSA ? salsa_interleaved : chacha_interleaved;
+    const size_t tail = length % BATCH_BYTES;
+    const int in_rows =
+        tail && tail <= BATCH_BYTES / 2 && (salsalab_cpu_features() & CPU_QUICK_VECTORS);
+    const int with_a_batch = in_rows && tail <= BATCH_BYTES / 4 && length > tail;
+    const size_t whole = length - tail - (with_a_batch ? BATCH_BYTES : 0);
     size_t done = 0;
-    if (length >= 2 * BATCH_BYTES && INTERLEAVE)
-        done = interleaved(block, 0, rounds, length, in, out);
-    if (length - done >= BATCH_BYTES)
-        done += single(block, done / 64, rounds, length - done, in + done, out + done);
-    if (length == done)
+    if (whole >= 2 * BATCH_BYTES && INTERLEAVE)
+        done = interleaved(block, 0, rounds, whole, in, out);
+    if (done < whole)
+        single(block, done / 64, rounds, whole - done, in + done, out + done);
+    if (!tail)
         return;
 
-    _Alignas(vec) uint8_t stream[BATCH_BYTES];
-    const size_t left = length - done;
-    if (left <= BATCH_BYTES / 2 && (salsalab_cpu_features() & CPU_QUICK_VECTORS)) {
-        if (left <= BATCH_BYTES / 4)
-            stream_in_rows(family, 1, block, done / 64, rounds, stream);
-        else
-            stream_in_rows(family, 2, block, done / 64, rounds, stream);
-    } else if (left <= 64) {
-        stream_of_one_block(family, block, done / 64, rounds, stream);
-    } else { /* a whole batch, partly wasted */
-        single(block, done / 64, rounds, BATCH_BYTES, ZEROS, stream);
+    const size_t skip = whole / 64;
+    in += whole, out += whole;
+    if (with_a_batch) {
+        xor_in_rows(family, 1, 1, block, skip, rounds, BATCH_BYTES + tail, in, out);
+    } else if (in_rows && tail <= BATCH_BYTES / 4) {
+        xor_in_rows(family, 0, 1, block, skip, rounds, tail, in, out);
+    } else if (in_rows) {
+        xor_in_rows(family, 0, 2, block, skip, rounds, tail, in, out);
+    } else {
+        _Alignas(vec) uint8_t stream[BATCH_BYTES];
+        if (tail <= 64)
+            stream_of_one_block(family, block, skip, rounds, stream);
+        else /* a whole batch, partly wasted */
+            single(block, skip, rounds, BATCH_BYTES, ZEROS, stream);
+        xor_short(tail, in, stream, out);
     }
-    xor_short(left, in + done, stream, out + done);
 }
 
 TARGET void KERNEL(salsa)(const uint8_t block[64], unsigned rounds, size_t length,

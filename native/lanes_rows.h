@@ -2,7 +2,8 @@
  *
  * They would leave most lanes empty. So each group of four lanes holds one block in four
  * registers, as in sse2_rows.c: a quarter of the instructions, for a quarter of the blocks. Those
- * form one chain of dependent steps, so a second set of registers costs little more. */
+ * form one chain of dependent steps, so a second set of registers costs little more, and a whole
+ * batch can be worked on while the chain waits. */
 
 /* Lists of lane numbers, as in lanes_transpose.h. In TURN_n, lane i takes lane i + n. */
 #define TURN_1(g) g + 1, g + 2, g + 3, g
@@ -40,29 +41,49 @@ INLINE void doubleround_in_rows(salsalab_family family, int sets, vec x[][16]) {
     }
 }
 
-/* sets * LANES / 4 blocks of keystream, from skip blocks further on. */
-INLINE void stream_in_rows(salsalab_family family, int sets, const uint8_t block[64], size_t skip,
-                           unsigned rounds, uint8_t *stream) {
+INLINE void input_in_rows(salsalab_family family, const uint8_t block[64], size_t skip, vec x[4]) {
     const vec group_numbers = {EACH_GROUP(GROUP_NUMBER)};
     const int slope = family == SALSALAB_SALSA ? 5 : 1; /* Salsa20's registers hold diagonals */
-    vec input[2][4], x[2][16];
-    EACH(i, sets) {
-        vec words[16];
-        EACH(w, 16) words[w] = in_every_lane(block, w);
-        words[counter_word(family)] += group_numbers + (uint32_t)(skip + LANES / 4 * i);
+    vec words[16];
+    EACH(w, 16) words[w] = in_every_lane(block, w);
+    words[counter_word(family)] += group_numbers + (uint32_t)skip;
 #define WORD(lane) words[(4 * r + slope * lane) % 16]
-        EACH(r, 4) x[i][r] = input[i][r] = pick(WORD(0), WORD(1), WORD(2), WORD(3));
-    }
-    for (unsigned done = 0; done < rounds; done += 2)
-        doubleround_in_rows(family, sets, x);
+    EACH(r, 4) x[r] = pick(WORD(0), WORD(1), WORD(2), WORD(3));
+}
+
+INLINE void stream_from_rows(salsalab_family family, vec x[4], vec input[4], uint8_t *stream) {
+    vec z[4], rows[4];
+    EACH(r, 4) rows[r] = z[r] = x[r] + input[r];
+    if (family == SALSALAB_SALSA)
+        EACH(r, 4) rows[r] = pick(z[r], z[(r + 3) % 4], z[(r + 2) % 4], z[(r + 1) % 4]);
+    EACH(pass, LANES / 8) deal_groups(rows);
+    EACH(r, 4) VEC_AT(stream + sizeof(vec) * r) = rows[r];
+}
+
+/* No batch or one, and then up to sets * LANES / 4 blocks, from skip blocks further on. */
+INLINE void xor_in_rows(salsalab_family family, int batches, int sets, const uint8_t block[64],
+                        size_t skip, unsigned rounds, size_t length, const uint8_t *in,
+                        uint8_t *out) {
+    vec input[1][16], x[1][16], row_input[2][4], rows[2][16];
+    input_in_lanes(family, batches, block, skip, x);
     EACH(i, sets) {
-        vec z[4], rows[4];
-        EACH(r, 4) rows[r] = z[r] = x[i][r] + input[i][r];
-        if (family == SALSALAB_SALSA)
-            EACH(r, 4) rows[r] = pick(z[r], z[(r + 3) % 4], z[(r + 2) % 4], z[(r + 1) % 4]);
-        EACH(pass, LANES / 8) deal_groups(rows);
-        EACH(r, 4) VEC_AT(stream + sizeof(vec) * (4 * i + r)) = rows[r];
+        input_in_rows(family, block, skip + LANES * batches + LANES / 4 * i, row_input[i]);
+        EACH(r, 4) rows[i][r] = row_input[i][r];
     }
+    for (unsigned done = 0; done < rounds; done += 2) {
+        doubleround_in_rows(family, sets, rows);
+        doubleround(family, batches, x);
+    }
+    _Alignas(vec) uint8_t stream[BATCH_BYTES / 2];
+    EACH(i, sets) stream_from_rows(family, rows[i], row_input[i], stream + BATCH_BYTES / 4 * i);
+    if (batches) {
+        __asm__("" : "+r"(block)); /* reading it again is quicker than having kept it */
+        input_in_lanes(family, batches, block, skip, input);
+        EACH(w, 16) x[0][w] += input[0][w];
+        xor_lanes(x[0], in, out);
+        length -= BATCH_BYTES, in += BATCH_BYTES, out += BATCH_BYTES;
+    }
+    xor_short(length, in, stream, out);
 }
 
 /* Where each vector step takes two cycles, that chain is slower than scalar code. */
