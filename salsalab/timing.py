@@ -92,12 +92,21 @@ def _busy(readings: Sequence[Reading]) -> float:
 
 
 def _warm_up(watch: Stopwatch) -> tuple[int, float]:
-    """How many loops make one trial, and how long they take."""
-    elapsed, loops = clocked(watch), 1
+    """How many loops make one trial, and how long we wait for them.
+
+    For code in another process those differ: the trip there and back is no part of the trial.
+    """
+
+    def attempt(loops: int) -> tuple[float, float]:
+        timed: list[float] = []
+        waited = measure(lambda: timed.append(watch(loops))).seconds
+        return timed[0], waited
+
+    loops = 1
     while True:
-        seconds = elapsed(loops)
+        seconds, waited = attempt(loops)
         if TRIAL_SECONDS <= seconds < 0.1:  # perhaps only because the caches were cold
-            seconds = min(seconds, elapsed(loops))
-        if seconds >= TRIAL_SECONDS:
-            return loops, seconds
+            seconds, waited = min((seconds, waited), attempt(loops))
+        if seconds >= TRIAL_SECONDS or waited > SECONDS_EACH:
+            return loops, max(seconds, waited)
         loops *= 2

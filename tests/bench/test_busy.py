@@ -31,6 +31,18 @@ def test_the_turns_of_other_programs_are_left_out_and_reported(monkeypatch):
     )
 
 
+def test_the_trip_to_another_process_does_not_shorten_its_trials(monkeypatch):
+    clock = [0.0]
+
+    def far_away(loops):
+        clock[0] += 0.002
+        return 2e-6 + loops * 1e-6  # its first loop finds the caches cold
+
+    monkeypatch.setattr(time, "thread_time", lambda: clock[0])
+    monkeypatch.setattr(time, "perf_counter", lambda: clock[0])
+    assert timing.interleave([far_away], 3) == [pytest.approx([1e-6] * 3, rel=0.01)]
+
+
 def test_work_that_sleeps_or_uses_a_thread_is_timed_by_the_wall_clock():
     def in_a_thread():
         (thread := threading.Thread(target=time.sleep, args=[0.02])).start()
