@@ -4,7 +4,7 @@ For study: real secrets belong in an audited library. Without the C library ever
 works, in Python whose timing depends on the keys.
 """
 
-from salsalab.nacl.boxes import Box, EncryptedMessage, SecretBox
+from salsalab.nacl.boxes import Box, EncryptedMessage, SealedBox, SecretBox
 from salsalab.nacl.functions import (
     ChaCha20Poly1305,
     CryptoError,
@@ -26,6 +26,7 @@ __all__ = [
     "EncryptedMessage",
     "PrivateKey",
     "PublicKey",
+    "SealedBox",
     "SecretBox",
     "crypto_box",
     "crypto_box_afternm",

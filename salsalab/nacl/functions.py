@@ -18,14 +18,27 @@ class CryptoError(Exception):
     """A message is forged, cut or under another key, or a key cannot be used."""
 
 
+# Each of these is also the built-in error that PyNaCl's users catch for the same mistake.
 class SizeError(CryptoError, ValueError):
-    """Both, as in PyNaCl."""
+    """A key, nonce or message has the wrong size."""
 
 
-def exactly(size: int, value: Any, role: str) -> bytes:
+class KeyTypeError(CryptoError, TypeError):
+    """A key is of the wrong kind."""
+
+
+class PrivateKeySizeError(SizeError, TypeError):
+    """A TypeError as in PyNaCl, and a ValueError like every other wrong size."""
+
+
+class LowOrderError(CryptoError, RuntimeError):
+    """A public key would give the same shared key to everyone."""
+
+
+def exactly(size: int, value: Any, role: str, error: type[SizeError] = SizeError) -> bytes:
     data = value if type(value) is bytes else bytes(byte_view(value, role))
     if len(data) != size:
-        raise SizeError(f"{role} must have {size} bytes, not {len(data)}{hex_hint(data, size)}")
+        raise error(f"{role} must have {size} bytes, not {len(data)}{hex_hint(data, size)}")
     return data
 
 
@@ -49,7 +62,7 @@ def crypto_box_beforenm(pk: Any, sk: Any) -> bytes:
     """The key that the owners of these two keys share."""
     key = _engine.shared_key(exactly(32, pk, "the public key"), exactly(32, sk, "the secret key"))
     if key is None:
-        raise CryptoError("the public key has low order, so anyone could work out the shared key")
+        raise LowOrderError("the public key has low order, so anyone could work out the shared key")
     return bytes(key)
 
 

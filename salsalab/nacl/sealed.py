@@ -1,4 +1,7 @@
-"""The files of `salsalab seal`: scrypt on a password, then a SecretBox. See docs/command.md."""
+"""The files of `salsalab seal`: scrypt on a password, then a SecretBox. See docs/command.md.
+
+`SealedBox`, which encrypts to a public key, is another thing, and is in `boxes.py`.
+"""
 
 import hashlib
 import os
