@@ -1,6 +1,5 @@
 """C in a notebook cell. `%load_ext salsalab.magic`, then start a cell with `%%check_c`."""
 
-import shlex
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from IPython.core.error import UsageError
 from IPython.core.magic_arguments import MagicArgumentParser
 
 from salsalab.cli.check import add_check_options, check_options
+from salsalab.toolchain.processes import split
 from salsalab.verify import Report, check
 
 
@@ -19,7 +19,7 @@ def load_ipython_extension(shell: Any) -> None:
     add_check_options(parser)
 
     def check_c(line: str, cell: str) -> Report:
-        arguments = parser.parse_args(shlex.split(line))
+        arguments = parser.parse_args(split(line))
         name = arguments.name or "cell"
         if not name.isidentifier():
             raise UsageError(f"{name!r} cannot be the name of a variable")

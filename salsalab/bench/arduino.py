@@ -17,6 +17,7 @@ from salsalab.bench.timer import WrongOutput
 from salsalab.progress import progress
 from salsalab.toolchain.compiler import CompileError
 from salsalab.toolchain.library import Unavailable
+from salsalab.toolchain.packages import how_to_install
 from salsalab.verify.handins import Sources
 
 _CHIPS = {
@@ -31,11 +32,8 @@ LEVELS = ("-O0", "-O1", "-O2", "-O3", "-Os")
 MAX_LENGTH = 512
 EXAMPLE = Path(__file__).with_name("c") / "avr_example.c"  # a `source` to start from
 
-# target: (the prefix of its tools, flags, Debian's packages)
-_TARGETS = {
-    "avr": ("avr", ["-mmcu=atmega2560"], "gcc-avr avr-libc"),
-    "esp8266": ("xtensa-lx106-elf", ["-mlongcalls"], "gcc-xtensa-lx106 picolibc-xtensa-lx106-elf"),
-}
+# target: (the prefix of its tools, flags)
+_TARGETS = {"avr": ("avr", ["-mmcu=atmega2560"]), "esp8266": ("xtensa-lx106-elf", ["-mlongcalls"])}
 
 
 class DidNotFinish(WrongOutput):
@@ -44,13 +42,9 @@ class DidNotFinish(WrongOutput):
 
 def missing_tools() -> dict[str, str]:
     """Which of "avr", "esp8266" and "simavr" are not installed, each with how to install it."""
-    programs = {target: (f"{tools[0]}-gcc", tools[2]) for target, tools in _TARGETS.items()}
-    programs["simavr"] = "simavr", "simavr"
-    return {
-        name: f"apt install {packages}"
-        for name, (program, packages) in programs.items()
-        if not shutil.which(program)
-    }
+    programs = {target: f"{prefix}-gcc" for target, (prefix, _) in _TARGETS.items()}
+    programs["simavr"] = "simavr"
+    return {name: how_to_install(name) for name in programs if not shutil.which(programs[name])}
 
 
 def simulate(
@@ -112,7 +106,7 @@ def code_size(
         raise ValueError(f"the target is 'avr' or 'esp8266', not {target!r}")
     _require(target)
     sources = None if source is None else open_source(source)
-    prefix, flags, _ = _TARGETS[target]
+    prefix, flags = _TARGETS[target]
     rows = []
     for level in progress(levels, doing=f"compiling for the {target}", delay=0):
         with tempfile.TemporaryDirectory() as place:

@@ -8,9 +8,10 @@ from salsalab.bench.contestants import SET_KEY_AND_NONCE, Case
 from salsalab.bench.hosted import Hosted
 from salsalab.bench.loops import C_FOLDER
 from salsalab.bench.profilers import SAMPLE, Run
+from salsalab.toolchain.processes import split
 from salsalab.verify.calls import CannotCheck
 from salsalab.verify.handins import Sources
-from salsalab.verify.run.c_build import ECRYPT_HEADERS, CBuild
+from salsalab.verify.run.c_build import ECRYPT_HEADERS, LINKING, CBuild
 from salsalab.verify.run.programs import Request
 
 # The prefix of each interface's functions, and its header
@@ -25,7 +26,7 @@ class EcryptProgram(Hosted):
 
     def __init__(self, sources: Sources, flags: str) -> None:
         super().__init__()
-        self._sources, self._flags = sources, [*shlex.split(flags), *_AS_ECRYPT_DID]
+        self._sources, self._flags = sources, [*split(flags), *_AS_ECRYPT_DID]
         self._folder = CBuild(sources, self._flags, self.scratch)
         self.versions = {
             file: prefix
@@ -40,13 +41,13 @@ class EcryptProgram(Hosted):
     def link(self, file: str) -> None:
         prefix, units = self.versions[file], self._folder.units
         units[file].mentions |= {start + name for start in INTERFACES for name in _FUNCTIONS}
-        library = self._folder.library([file], (), [])
+        objects = self._folder.objects([file])
         quick = {f"{prefix}encrypt_blocks", f"{prefix}process_blocks"} & units[file].public
         flags = ["-O2", "-w", "-include", self._header(file, INTERFACES[prefix]), *self._flags]
         flags += ["-DAUTHENTICATED"] * ("AE" in prefix) + ["-DBY_BLOCKS"] * bool(quick)
         folders = sorted({each.parent for each in self._sources.files})
         flags += [f"-idirafter{folder}" for folder in [*folders, ECRYPT_HEADERS]]
-        self.build(C_FOLDER / "ecrypt.c", shlex.join(map(str, [*flags, library])))
+        self.build(C_FOLDER / "ecrypt.c", shlex.join(map(str, [*flags, *objects, *LINKING, "-lm"])))
         described = self.call(":bench_describe O =O", Request(message=bytes(4096))).data
         name, *sizes, _ = described.decode(errors="replace").split("\n", 3)
         self.cipher = name.strip()

@@ -1,7 +1,6 @@
 """The professional libraries, each called in its fastest way. All are optional."""
 
 import ctypes
-import ctypes.util
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -15,6 +14,7 @@ from salsalab.spec.family import FAMILIES
 from salsalab.spec.variant import Variant
 from salsalab.toolchain.compiler import CompileError
 from salsalab.toolchain.library import Unavailable, declare
+from salsalab.toolchain.packages import find_library, how_to_install
 
 _VARIANTS = {str(Variant(f, rounds)): (f, rounds) for f in FAMILIES for rounds in (8, 12, 20)}
 
@@ -33,9 +33,9 @@ def optional(module: str, package: str) -> Any:
 
 
 def sodium_function(name: str) -> Any:
-    if (path := ctypes.util.find_library("sodium")) is None:
-        raise Unavailable("apt install libsodium-dev, or brew or conda install libsodium")
-    sodium = ctypes.CDLL(path)
+    if (path := find_library("sodium")) is None:
+        raise Unavailable(how_to_install("libsodium"))
+    sodium = ctypes.CDLL(path, winmode=0)
     declare(sodium.sodium_init, ctypes.c_int)()  # without this it never leaves its portable code
     try:
         return sodium[f"crypto_stream_{name}_xor"]
@@ -52,9 +52,9 @@ def _pycryptodome(name: str) -> dict[str, Any]:
     return {"encrypt": encrypt, "start": partial(start_in_python, new)}
 
 
-def _adapted(file: str, flags: str, packages: str, name: str) -> dict[str, Any]:
+def _adapted(file: str, flags: str, package: str, name: str) -> dict[str, Any]:
     if not _builds(file, flags):
-        raise Unavailable(f"needs a compiler and its headers: apt install {packages}")
+        raise Unavailable(f"needs a compiler and its headers: {how_to_install(package)}")
     return ways_into_adapter(file, flags, name)
 
 
@@ -75,16 +75,16 @@ LIBRARIES = {
     "PyCryptodome": Library({"Salsa20/20": "Salsa20", "ChaCha20": "ChaCha20"}, _pycryptodome),
     "OpenSSL": Library(
         {"ChaCha20": "chacha20", "AES-128-CTR": "aes-128-ctr"},
-        partial(_adapted, "openssl.c", "-lcrypto", "libssl-dev"),
+        partial(_adapted, "openssl.c", "-lcrypto", "OpenSSL"),
     ),
     "libgcrypt": Library(
         {"Salsa20/12": "SALSA20R12", "Salsa20/20": "SALSA20", "ChaCha20": "CHACHA20"}
         | {"AES-128-CTR": "AES", "RC4": "ARCFOUR"},
-        partial(_adapted, "libgcrypt.c", "-lgcrypt", "libgcrypt20-dev"),
+        partial(_adapted, "libgcrypt.c", "-lgcrypt", "libgcrypt"),
     ),
     "Crypto++": Library(
         {name: name for name in [*_VARIANTS, "HC-256", "Rabbit", "Sosemanuk"]},
-        partial(_adapted, "cryptopp.cpp", "-lcryptopp", "g++ libcrypto++-dev"),
+        partial(_adapted, "cryptopp.cpp", "-std=c++17 -lcryptopp", "Crypto++"),
     ),
 }
 

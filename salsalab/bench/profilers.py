@@ -1,26 +1,28 @@
 """Running callgrind and perf, and reading what they found."""
 
 import os
-import platform
 import re
 import shutil
 import subprocess
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from salsalab.backends import available_backends
-from salsalab.toolchain.compiler import CompileError
+from salsalab.toolchain.compiler import IS_X86, CompileError
 from salsalab.toolchain.library import Unavailable
+from salsalab.toolchain.packages import how_to_install
+from salsalab.toolchain.processes import finish
 from salsalab.toolchain.tracing import Place
 from salsalab.verify.calls import CannotCheck
 from salsalab.verify.run.programs import Program
 
 TIMEOUT = 120
 SAMPLE = 1 << 15  # bytes in the message that is profiled
-TOOLS = {"callgrind": ("valgrind", "valgrind"), "perf": ("perf", "linux-perf")}  # program, package
+TOOLS = {"callgrind": "valgrind", "perf": "perf"}  # each with its program
 _SECONDS = 0.5  # of samples, for perf
 _PERF = "perf", "record", "--no-buildid-cache", "-e", "cpu-clock:u", "-o", "out"
 _AVX512 = re.compile(r"avx.?512|_mm512|zmm\d", re.IGNORECASE)
@@ -61,26 +63,25 @@ def profile_c(
 def profile_here(work: Callable[[], object], by_line: bool) -> Profile:
     """perf, attached to this very process: for a library, which we cannot compile again."""
     _require("perf")
-    with tempfile.TemporaryDirectory() as place:
+    with tempfile.TemporaryDirectory() as place, ThreadPoolExecutor(1) as waiter:
         command = [*_PERF, "-p", str(os.getpid()), "--", "sleep", str(_SECONDS)]
-        with subprocess.Popen(command, cwd=place, stderr=subprocess.PIPE, text=True) as perf:
-            while perf.poll() is None:
-                work()
-            if perf.returncode:
-                raise Unavailable(f"perf cannot run here: {perf.communicate()[1].strip()[-400:]}")
+        perf = waiter.submit(_run, command, place)
+        while not perf.done():
+            work()
+        perf.result()
         return "time, by perf", _samples(place, by_line)
 
 
 def _require(tool: str) -> None:
-    program, package = TOOLS[tool]
-    if not shutil.which(program):
-        raise Unavailable(f"{tool} is missing (on Linux: apt install {package})")
+    if not shutil.which(TOOLS[tool]):
+        raise Unavailable(f"{tool} is missing ({how_to_install(TOOLS[tool])})")
 
 
 def _run(command: Sequence[str | Path], place: str, requests: str = "") -> str:
-    done = subprocess.run(
-        command, cwd=place, input=requests, capture_output=True, errors="replace", timeout=TIMEOUT
-    )
+    try:
+        done = finish(command, TIMEOUT, requests, cwd=place)
+    except subprocess.TimeoutExpired:
+        raise Unavailable(f"{Path(command[0]).name} did not finish in {TIMEOUT} s") from None
     if "unhandled instruction bytes: 0x62" in done.stderr:  # the prefix of all AVX-512
         raise Unavailable(_NO_AVX512)
     if done.returncode:
@@ -110,9 +111,8 @@ def _samples(place: str, by_line: bool, folder: Path | None = None) -> Counter[P
 
 
 def _count(build: Callable[[str], Run], level: str) -> Counter[Place]:
-    is_x86 = platform.machine() == "x86_64"
     try:
-        run = build(level + " -mno-avx512f" * is_x86)
+        run = build(level + " -mno-avx512f" * IS_X86)
     except (CannotCheck, CompileError):
         build(level)  # raises if AVX-512 is not the trouble
         raise Unavailable(_NO_AVX512) from None

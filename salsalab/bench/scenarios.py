@@ -1,6 +1,5 @@
 """ECRYPT's timing scenarios, in cycles per byte, and the figures published for them in 2006."""
 
-import platform
 import random
 import time
 from collections.abc import Sequence
@@ -24,7 +23,7 @@ from salsalab.bench.libraries import libraries
 from salsalab.bench.own import ours
 from salsalab.bench.timer import as_frame, summary
 from salsalab.timing import interleave
-from salsalab.toolchain.compiler import compile_c, have_compiler
+from salsalab.toolchain.compiler import IS_X86, compile_c, have_compiler
 from salsalab.toolchain.library import declare
 
 _CASES = {
@@ -51,7 +50,7 @@ class Clock:
 @cache
 def clock() -> Clock:
     """On x86, the time-stamp counter. It ticks at one fixed rate, so seconds convert exactly."""
-    if platform.machine().lower() not in ("x86_64", "amd64") or not have_compiler():
+    if not IS_X86 or not have_compiler():
         return Clock("ns/byte", 1e9, "no cycle counter can be read here, so times are nanoseconds")
     ticks = compile_c("unsigned long long ticks(void) { return __builtin_ia32_rdtsc(); }").ticks
     declare(ticks, c_uint64)

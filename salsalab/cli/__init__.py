@@ -18,6 +18,8 @@ _STOPS = ("SIGTERM", "SIGHUP", "SIGQUIT")
 
 def main(arguments: Sequence[str] | None = None) -> int:
     closed = _hold_closed_streams()
+    if sys.platform == "win32" and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a file would get a code page that lacks "−"
     for stop in signal.Signals:
         # Under nohup, SIGHUP is ignored, and must stay so.
         if stop.name in _STOPS and signal.getsignal(stop) != signal.SIG_IGN:

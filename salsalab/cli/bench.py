@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from salsalab.backends import available_backends
 from salsalab.cli.check import add_check_options, check_options, level
 from salsalab.cli.files import protect, read_whole, reading, writing
-from salsalab.cli.parsing import command
+from salsalab.cli.parsing import command, expanded
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,6 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
     ChaCha is checked first, and races only against the same cipher. It is run, and not in a
     sandbox.
     """
+    arguments.source = list(dict.fromkeys(expanded(arguments.source)))
     _refuse_conflicts(arguments)
     plot = arguments.plot
     protect(arguments.file, "the input", str(plot or "-"))
@@ -95,7 +96,7 @@ def _measure(arguments: argparse.Namespace) -> tuple[pd.DataFrame, dict[str, str
     if arguments.targets:
         return bench.targets(), {}
     if arguments.merge:
-        return bench.pool(arguments.merge), {}
+        return bench.pool(expanded(arguments.merge)), {}
     data = _contents(arguments.file) if arguments.file else None
     by_size = bool(arguments.file or arguments.sizes)
     entries, missing = _contestants(arguments, by_size)
@@ -139,7 +140,7 @@ def _sources(arguments: argparse.Namespace) -> list[Contestant]:
     from salsalab.verify import Command
 
     options = check_options(arguments) | {"vectors": arguments.vectors}
-    handins = [*dict.fromkeys(arguments.source), *map(Command, arguments.commands)]
+    handins = [*arguments.source, *map(Command, arguments.commands)]
     levels = list(dict.fromkeys(arguments.levels or ["-O2"]))
     found = [bench.yours(handin, levels, **options) for handin in handins]
     names = [entry.name for entries in found for entry in entries]
@@ -167,7 +168,7 @@ def _print(frame: pd.DataFrame, form: str) -> None:
 
     if form == "csv":
         attrs = {str(name): value for name, value in frame.attrs.items() if name not in frame}
-        print(frame.assign(**attrs).map(inert).to_csv(index=False), end="")
+        print(frame.assign(**attrs).map(inert).to_csv(index=False, lineterminator="\n"), end="")
     elif form == "json":
         print(as_json(frame))
     else:

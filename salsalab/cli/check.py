@@ -8,7 +8,7 @@ import re
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
-from salsalab.cli.parsing import add_cipher_options, command
+from salsalab.cli.parsing import add_cipher_options, command, expanded
 from salsalab.cli.spreadsheet import print_csv
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ def run(arguments: argparse.Namespace) -> int:
     from salsalab.verify.options import make_options
     from salsalab.verify.run.pasted import QUESTION
 
-    handins = [*arguments.submissions, *map(Command, arguments.commands or [])]
+    handins = [*expanded(arguments.submissions), *map(Command, arguments.commands or [])]
     if arguments.ask == bool(handins):
         raise ValueError("give something to check, or else --ask by itself")
     if arguments.ask:
@@ -153,8 +153,12 @@ def _row(report: Report) -> dict[str, str]:
 def _table(reports: list[Report]) -> str:
     from tabulate import tabulate
 
-    rows = [[repr(text)[1:-1] for text in (r.submission, r.status, _finding(r))] for r in reports]
+    rows = [[_on_one_line(text) for text in (r.submission, r.status, _finding(r))] for r in reports]
     return tabulate(rows, ["submission", "status", "finding"], disable_numparse=True)
+
+
+def _on_one_line(text: str) -> str:
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
 
 
 def _measure(handins: list[Any], arguments: argparse.Namespace, options: dict[str, Any]) -> None:

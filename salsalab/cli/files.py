@@ -61,7 +61,7 @@ def writing(
     name: str, source: BinaryIO | None = None, private: bool = False
 ) -> AbstractContextManager[BinaryIO]:
     """Streams and devices are written directly. A private file is for its owner's eyes only."""
-    if name.endswith(("/", "/.")):  # which a Path would drop
+    if name.replace(os.sep, "/").endswith(("/", "/.")):  # which a Path would drop
         raise ValueError(f"{name} names a folder: give the name of a file")
     old = _status(name)
     in_place = source is not None and _same_file(os.fstat(source.fileno()), old)
@@ -76,12 +76,12 @@ def writing(
         return Path(name).open("wb")
     if _is_stream(path):  # another process's
         return Path(name).open("ab")
-    return _drafting(name, path, old, in_place, private)
+    return _drafting(name, path, old, source if in_place else None, private)
 
 
 @contextmanager
 def _drafting(
-    name: str, path: Path, old: os.stat_result | None, in_place: bool, private: bool
+    name: str, path: Path, old: os.stat_result | None, replaced: BinaryIO | None, private: bool
 ) -> Iterator[BinaryIO]:
     """A file is written beside its place, and moved there only if all goes well."""
     if old:
@@ -92,8 +92,9 @@ def _drafting(
         with draft.open("wb") as file:
             yield file
             file.flush()
-            if in_place:  # the only copy must survive a power cut
-                os.fsync(file.fileno())
+            if replaced:
+                os.fsync(file.fileno())  # the only copy must survive a power cut
+                replaced.close()  # Windows cannot replace a file that is open
             if old:
                 _keep_owner(file.fileno(), old, name)
         if old and not private:

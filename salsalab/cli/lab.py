@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -56,12 +55,14 @@ def _copy(lessons: list[Path], place: Path, no_solutions: bool) -> None:
 
 
 def _start_jupyter(*options: str) -> None:
-    """Become JupyterLab, set to save controls with a notebook: else they reopen as errors."""
+    """Run JupyterLab, set to save controls with a notebook: else they reopen as errors."""
+    from jupyterlab.labapp import LabApp
+
     settings = [os.environ.get("JUPYTER_CONFIG_PATH"), str(Path(__file__).with_name("jupyter"))]
     os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, settings))
     # Containers and WSL often have no other user.
     as_root = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
-    os.execv(sys.executable, [sys.executable, "-m", "jupyterlab", *as_root, *options])
+    LabApp.launch_instance([*as_root, *options])  # type: ignore[no-untyped-call]
 
 
 def _without_solutions(text: bytes) -> bytes:

@@ -1,8 +1,11 @@
 """What the subcommands' parsers share."""
 
 import argparse
+import glob
+import os
+import sys
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 Run = Callable[[argparse.Namespace], int]
@@ -39,3 +42,11 @@ def add_files(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", nargs="?", default="-", metavar="FILE", help="default: standard input")
     add("-o", "--output", default="-", metavar="OUT", help="may be FILE (default: standard output)")
+
+
+def expanded(names: Sequence[str]) -> list[str]:
+    """Windows' shells leave `handins/*` for the program to expand."""
+    if sys.platform != "win32":
+        return list(names)
+    matches = ([] if os.path.lexists(n) else sorted(glob.glob(n)) for n in names)  # noqa: PTH207
+    return [each for name, found in zip(names, matches) for each in found or [name]]

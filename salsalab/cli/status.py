@@ -32,10 +32,14 @@ def run_info(_: argparse.Namespace) -> int:
     from tabulate import tabulate
 
     from salsalab.bench import machine
-    from salsalab.toolchain.compiler import compiler_version, have_compiler
+    from salsalab.toolchain.compiler import compiler_version
+    from salsalab.toolchain.library import Unavailable
 
     print(f"salsalab {version('salsalab')}, for study", machine(), sep="\n")
-    print("C compiler:", compiler_version() if have_compiler() else "none found", end="\n\n")
+    try:
+        print("C compiler:", compiler_version(), end="\n\n")
+    except Unavailable as reason:
+        print("C compiler: none found", reason, sep="\n", end="\n\n")
     rows: dict[str, dict[str, str]] = {}
     for family in ("salsa", "chacha"):
         reasons = dict.fromkeys(available_backends(family), "") | missing_backends(family)

@@ -4,13 +4,12 @@ import functools
 import html
 import math
 import operator
-import signal
-import threading
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NoReturn
 
+from salsalab.toolchain.alarm import alarm
 from salsalab.verify.report import UNWRAPPED
 
 PATIENCE = 10.0  # seconds of work for the processor, so a busy machine does not shorten it
@@ -90,7 +89,8 @@ def checker(judge: Callable[..., str]) -> Callable[..., Verdict]:
         try:
             if all(part is ... for part in parts):
                 raise NotImplementedError
-            with _time_limit() if any(map(callable, parts)) else nullcontext():
+            limit = alarm(PATIENCE, _give_up, processor_time=True)
+            with limit if any(map(callable, parts)) else nullcontext():
                 return Verdict("Correct", judge(*answers, **named))
         except NotImplementedError:
             return Verdict("Your turn", "Fill in the cell and run it again.")
@@ -123,22 +123,8 @@ class _OutOfTime(BaseException):
     """Not an Exception, so that the answer's own `except Exception` cannot swallow it."""
 
 
-@contextmanager
-def _time_limit() -> Iterator[None]:
-    def give_up(*_: object) -> None:
-        raise _OutOfTime(
-            f"Your answer was stopped after {PATIENCE:g} s. "
-            "Look for a loop that never ends, or a number that grows without limit."
-        )
-
-    # Windows has no such timer, and only the main thread hears it. There, interrupt the kernel.
-    if not hasattr(signal, "setitimer") or threading.current_thread() != threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGVTALRM, give_up)
-    signal.setitimer(signal.ITIMER_VIRTUAL, PATIENCE)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, before)
+def _give_up() -> NoReturn:
+    raise _OutOfTime(
+        f"Your answer was stopped after {PATIENCE:g} s. "
+        "Look for a loop that never ends, or a number that grows without limit."
+    )

@@ -2,17 +2,26 @@
 
 import ctypes
 import os
+import platform
 import re
 import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from salsalab.toolchain.library import Unavailable, folder, library
+from salsalab.toolchain.packages import how_to_install, search_flags
+from salsalab.toolchain.processes import Words, finish, split, status_of
 
 Source = str | Path  # C text, or a file of it
+
+IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
+_SECONDS, _TRIAL_SECONDS = 300, 60
+_COMPILERS = {"C": ("CC", "cc", "gcc", "clang"), "C++": ("CXX", "c++", "g++", "clang++")}
 
 KINDS = ("arithmetic", "other", "load", "store")
 _ARITHMETIC = re.compile(
@@ -27,12 +36,39 @@ class CompileError(ValueError):
 
 
 def compiler(language: str = "C") -> list[str]:
-    """The command in $CC, or else `cc`; for C++, $CXX or `c++`."""
-    variable, default = {"C": ("CC", "cc"), "C++": ("CXX", "c++")}[language]
-    command = shlex.split(os.environ.get(variable) or default)
-    if not shutil.which(command[0]):
-        raise Unavailable(f"no {language} compiler found: install one, or name it in ${variable}")
-    return command
+    """The command in $CC, or else the first of `cc`, `gcc` and `clang` that works; so for C++."""
+    variable, *usual = _COMPILERS[language]
+    commands = [named] if (named := split(os.environ.get(variable, ""))) else [[c] for c in usual]
+    present = [(path, *rest) for name, *rest in commands if (path := shutil.which(name))]
+    for command in present:
+        if _builds(language, *command):
+            return [*command, *_for_windows(*command)]
+    found = f"{Path(present[0][0]).name} cannot compile anything, so there is " if present else ""
+    raise Unavailable(
+        f"{found}no {language} compiler{' found' * (not found)}: install one "
+        f"({how_to_install(language)}), or name it in ${variable}"
+    )
+
+
+@cache
+def _builds(language: str, *command: str) -> bool:
+    """A Mac without Apple's tools has a `cc` that only offers to install them."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as place:
+        trial = *command, "-shared", "-fPIC", f"-x{language.lower()}", "-", "-o", "trial.so"
+        return status_of(trial, _TRIAL_SECONDS, "#include <stdint.h>\nint x;\n", cwd=place) == 0
+
+
+def _for_windows(*command: str) -> list[str]:
+    """MinGW's GCC spills AVX registers with aligned moves, to a stack that it has not aligned."""
+    unaligned = "-Wa,-muse-unaligned-vector-move"
+    return if_understood(unaligned, *command) if sys.platform == "win32" else []
+
+
+@cache
+def if_understood(flag: str, *command: str) -> list[str]:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as place:
+        trial = *command, flag, "-Werror", "-c", "-xc", "-", "-o", "trial.o"
+        return [flag] if status_of(trial, _TRIAL_SECONDS, "int x;\n", cwd=place) == 0 else []
 
 
 def have_compiler() -> bool:
@@ -46,10 +82,11 @@ def compiler_version() -> str:
     return run([*compiler(), "--version"]).splitlines()[0]
 
 
-def run(command: Sequence[str | Path], directory: str | Path | None = None) -> str:
-    done = subprocess.run(
-        command, cwd=directory, capture_output=True, text=True, errors="replace", check=False
-    )
+def run(command: Words, directory: str | Path | None = None) -> str:
+    try:
+        done = finish(command, _SECONDS, cwd=directory)
+    except subprocess.TimeoutExpired:
+        raise CompileError(f"{Path(command[0]).name} did not finish in {_SECONDS} s") from None
     if done.returncode:
         raise CompileError(done.stderr.strip())
     return done.stdout
@@ -63,11 +100,11 @@ def _build(source: Source, flags: Sequence[str], output: Path) -> None:
         (output.parent / name).write_text(source, encoding="utf-8")
     language = "C++" if name.endswith(".cpp") else "C"
     include = f"-I{folder('native')}"
-    run([*compiler(language), include, name, *flags, "-o", output], output.parent)
+    run([*compiler(language), include, name, *flags, *search_flags(), "-o", output], output.parent)
 
 
 def build_library(source: Source, flags: str, output: Path) -> None:
-    _build(source, ["-shared", "-fPIC", *shlex.split(flags)], output)
+    _build(source, ["-shared", "-fPIC", *split(flags)], output)
 
 
 def compile_c(source: Source, flags: str = "-O2") -> ctypes.CDLL:
@@ -75,20 +112,21 @@ def compile_c(source: Source, flags: str = "-O2") -> ctypes.CDLL:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as directory:
         output = Path(directory, "code.so")
         build_library(source, flags, output)
-        return ctypes.CDLL(str(output))
+        # With winmode=0, Windows looks on the PATH for the compiler's own DLLs.
+        return ctypes.CDLL(str(output), winmode=0)
 
 
 def link_flags() -> str:
     """Flags that let compiled code call the functions in `salsalab.h`."""
     path = Path(library()._name)
-    return shlex.join([str(path), f"-Wl,-rpath,{path.parent}"])
+    return shlex.join([str(path), *[f"-Wl,-rpath,{path.parent}"] * (sys.platform != "win32")])
 
 
 def assembly(source: Source, flags: str = "-O2") -> dict[str, list[str]]:
     """The compiler's output by function: instructions and jump labels, and nothing else."""
     with tempfile.TemporaryDirectory() as directory:
         output = Path(directory, "code.s")
-        _build(source, ["-S", *shlex.split(flags)], output)
+        _build(source, ["-S", *split(flags)], output)
         text = output.read_text(encoding="utf-8")
     functions: dict[str, list[str]] = {}
     lines: list[str] = []

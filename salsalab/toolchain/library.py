@@ -54,8 +54,11 @@ def library() -> ctypes.CDLL:
     """Our C library. ctypes releases the GIL for the length of every call into it."""
     path = next((place for place in _places() if place.is_file()), None)
     if path is None:
+        from salsalab.toolchain.packages import how_to_install
+
         raise Unavailable(
-            "the C library was not built: install a C compiler, then install salsalab again"
+            f"the C library was not built: install a C compiler ({how_to_install('C')}), "
+            "then install salsalab again; or install a wheel from `make wheels`"
         )
     try:
         loaded = ctypes.CDLL(str(path))

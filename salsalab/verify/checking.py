@@ -79,8 +79,6 @@ def name_of(submission: Any) -> str:
 
 def programs_in(submission: Any, options: Options, sanitize: bool = True) -> Iterator[Program]:
     """A folder may hold one in each language."""
-    if os.name != "posix":
-        raise CannotCheck("Checking needs Linux or macOS. On Windows, use WSL.")
     if isinstance(submission, Command):
         yield CommandProgram(submission, options.timeout)
     elif callable(submission) or isinstance(submission, ModuleType):
@@ -92,7 +90,7 @@ def programs_in(submission: Any, options: Options, sanitize: bool = True) -> Ite
         path = Path(os.path.realpath(Path(submission).expanduser(), strict=True))
         if path.suffix.lower() == ".hex":
             yield PastedProgram(path)
-        elif re.search(r"\.(so|dylib)\b", path.name) and not path.is_dir():
+        elif re.search(r"\.(so|dylib|dll)\b", path.name) and not path.is_dir():
             yield CProgram(path, options, sanitize)
         else:
             for sources in sources_in(path):

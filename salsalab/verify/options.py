@@ -8,6 +8,7 @@ from typing import Any
 
 from salsalab.spec.design import Design
 from salsalab.spec.variant import Variant, checked_variant
+from salsalab.toolchain.processes import split
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,6 @@ def make_options(
         rounds is not None or variant is not None or isinstance(family, Variant),
         core,
         crypt,
-        shlex.join(shlex.split(flags) if isinstance(flags, str) else flags),
+        shlex.join(split(flags) if isinstance(flags, str) else flags),
         timeout,
     )

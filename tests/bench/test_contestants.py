@@ -15,6 +15,7 @@ from salsalab.bench.loops import start_in_c
 from salsalab.bench.rivals import entrants_of
 from salsalab.toolchain.compiler import link_flags
 from salsalab.toolchain.library import Unavailable
+from salsalab.toolchain.packages import how_to_install
 
 table = import_module("salsalab.bench.libraries")
 
@@ -114,9 +115,9 @@ def test_an_unknown_cipher_is_refused_with_the_known_ones():
 
 
 def test_a_missing_library_says_how_to_install_it(monkeypatch):
-    ways_in = table.partial(table._adapted, "openssl.c", "-lnothing", "libabsent-dev")
+    ways_in = table.partial(table._adapted, "openssl.c", "-lnothing", "OpenSSL")
     monkeypatch.setitem(table.LIBRARIES, "Absent", table.Library({"RC4": "rc4"}, ways_in))
-    assert "apt install libabsent-dev" in bench.missing_libraries("RC4")["Absent"]
+    assert how_to_install("OpenSSL") in bench.missing_libraries("RC4")["Absent"]
 
 
 def test_the_released_names_give_the_released_labels():

@@ -163,8 +163,8 @@ def test_a_terminal_shows_progress():
         for _ in range(3):
             process.stdin.write(MESSAGE)
             time.sleep(0.4)
+    assert b"B/s" in os.read(terminal, 4096)  # before closing, as a Mac would discard the rest
     os.close(its_end)
-    assert b"B/s" in os.read(terminal, 4096)
 
 
 def test_closing_the_terminal_leaves_no_draft(file):

@@ -149,5 +149,5 @@ def numba() -> tuple[float, str]:
         "salsalab.Salsa20(bytes(32), bytes(8), backend='numba').keystream(2**20);"
         "print(time.perf_counter() - start)"
     )
-    first = float(subprocess.check_output([sys.executable, "-c", script]))
+    first = float(subprocess.check_output([sys.executable, "-c", script], timeout=300))
     return ratio, f"{remark}; first call {first:.1f} s, importing numba included"

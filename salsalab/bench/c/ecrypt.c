@@ -14,6 +14,11 @@
 #define SIZES(key, nonce) key, nonce
 #endif
 
+#ifdef _WIN32
+#define aligned_alloc(alignment, size) _aligned_malloc(size, alignment)
+#define free _aligned_free
+#endif
+
 struct context {
     API(ctx) state;
 };

@@ -4,7 +4,9 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#ifdef __GLIBC__
+#ifdef __APPLE__
+#include <malloc/malloc.h>
+#elif defined(_WIN32) || defined(__GLIBC__)
 #include <malloc.h>
 #endif
 
@@ -24,13 +26,26 @@ typedef struct {
 
 enum { SET_NOTHING, SET_NONCE, SET_KEY_AND_NONCE };
 
-/* Libraries hide the size of a context, so ask the allocator. If it will not say, assume. */
-static size_t bytes_in_use(const pool *p) {
-#if defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 33)
-    return (void)p, mallinfo2().uordblks;
+/* Libraries hide the size of a context, so ask the allocator. It is 0 if that will not say. */
+static size_t bytes_in_use(void) {
+#if defined(__APPLE__)
+    return mstats().bytes_used;
+#elif defined(_WIN32)
+    size_t total = 0;
+    for (_HEAPINFO entry = {NULL, 0, 0}; _heapwalk(&entry) == _HEAPOK;)
+        total += entry._useflag == _USEDENTRY ? entry._size : 0;
+    return total;
+#elif defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 33)
+    return mallinfo2().uordblks;
 #else
-    return 256 * p->count;
+    return 0;
 #endif
+}
+
+/* How many fill that memory, to judge by a sample. Failing that, each is taken to be 256 bytes. */
+enum { SAMPLE = 256, SMALLEST = 32 };
+static size_t contexts_in(size_t memory, size_t before, size_t after) {
+    return memory / (after >= before + SAMPLE * SMALLEST ? (after - before) / SAMPLE : 256);
 }
 
 #ifdef __cplusplus
@@ -48,22 +63,25 @@ void pool_free(pool *p) {
 pool *pool_new(const void *cipher, const uint8_t *key, size_t key_size, const uint8_t *nonce,
                size_t nonce_size, size_t memory) {
     pool *p = (pool *)calloc(1, sizeof *p);
-    size_t most = memory / 32 + 1;
-    p->contexts = (context **)calloc(most, sizeof *p->contexts);
+    size_t wanted = memory / SMALLEST + 1;
+    p->contexts = (context **)calloc(wanted, sizeof *p->contexts);
     p->key_size = key_size;
     memcpy(p->key, key, key_size);
     memcpy(p->nonce, nonce, nonce_size);
-    size_t before = bytes_in_use(p);
+    size_t before = memory ? bytes_in_use() : 0;
     do {
         context *c = new_context(cipher);
         if (c == NULL)
             return pool_free(p), (pool *)NULL;
         set_key(c, p->key, key_size);
         set_nonce(c, p->nonce);
-        size_t place = (size_t)rand() % (p->count + 1); /* shuffle as we go */
+        /* Shuffle as we go. On Windows, one rand() has only 15 bits. */
+        size_t place = ((size_t)rand() << 15 ^ (size_t)rand()) % (p->count + 1);
         p->contexts[p->count++] = p->contexts[place];
         p->contexts[place] = c;
-    } while (p->count < most && (p->count % 256 || bytes_in_use(p) < before + memory));
+        if (p->count == SAMPLE)
+            wanted = contexts_in(memory, before, bytes_in_use());
+    } while (p->count < wanted);
     return p;
 }
 

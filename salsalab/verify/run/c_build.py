@@ -1,9 +1,7 @@
 """Compiling a C hand-in as it is, and the host that calls it."""
 
 import os
-import platform
 import re
-import shlex
 import subprocess
 import sys
 import tempfile
@@ -13,26 +11,29 @@ from functools import cache
 from itertools import count
 from pathlib import Path
 
-from salsalab.toolchain.compiler import compiler
+from salsalab.toolchain.compiler import IS_X86, compiler, if_understood
+from salsalab.toolchain.packages import search_flags
+from salsalab.toolchain.processes import finish, status_of
 from salsalab.verify.calls import CannotCheck
 from salsalab.verify.handins import Scratch, Sources
 from salsalab.verify.run.c_prototypes import Unit
-from salsalab.verify.run.child import kill_session
 
 COMPILE_SECONDS = 60
+START_SECONDS = 10  # with some of Apple's compilers, a sanitized program hangs before `main`
 ECRYPT_HEADERS = Path(__file__).with_name("ecrypt")  # which its framework supplied to every cipher
 SANITIZE = ["-fsanitize=address", "-fno-omit-frame-pointer"]
 SANITIZER_SETTINGS = {
     "ASAN_OPTIONS": "detect_leaks=0:detect_odr_violation=0:handle_abort=1:handle_sigill=1"
 }
 # Intrinsics do not compile unless their instruction set is switched on.
-_DEFAULTS = ["-O2", "-g", "-fPIC", *["-march=native"] * (platform.machine() == "x86_64")]
+_DEFAULTS = ["-O2", "-g", "-fPIC", *["-march=native"] * IS_X86]
 # One system's headers include each other, and code that leans on that fails on the next.
 _FORGOTTEN = [f"-include{name}.h" for name in ("stdint", "stdbool", "stdio", "stdlib", "string")]
 _INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">\n]+)[">]', re.MULTILINE)
-_LINKING = (
-    ["-Wl,-Bsymbolic,-z,muldefs"] if sys.platform == "linux" else ["-Wl,-undefined,dynamic_lookup"]
-)
+LINKING = {
+    "darwin": ["-Wl,-undefined,dynamic_lookup"],
+    "win32": ["-Wl,--allow-multiple-definition,--export-all-symbols"],
+}.get(sys.platform, ["-Wl,-Bsymbolic,-z,muldefs"])
 
 
 class CBuild:
@@ -45,10 +46,11 @@ class CBuild:
         files = [file.relative_to(self.root) for file in sources.files]
         included = {name.replace("\\", "/") for name in _INCLUDE.findall(sources.text)}
         folders = {folder for file in files for folder in file.parents}
-        self._includes = [f"-idirafter./{folder}" for folder in sorted(folders)]
+        self._includes = [f"-idirafter./{folder.as_posix()}" for folder in sorted(folders)]
         # The working folder has a notebook's headers.
         for folder in (self._alias_headers(sources, included), Path.cwd(), ECRYPT_HEADERS):
             self._includes.append(f"-idirafter{folder}")
+        self._includes += search_flags()
         code = [file for file in files if file.suffix.lower() != ".h"] or files
         self.units: dict[str, Unit] = {}
         self.problems: list[str] = []
@@ -57,9 +59,8 @@ class CBuild:
         for file in sorted(code, key=lambda file: file.name in names):
             if file.name not in swallowed:
                 try:
-                    self.units[str(file)] = self._read(
-                        file, text := sources.texts[self.root / file]
-                    )
+                    text = sources.texts[self.root / file]
+                    self.units[file.as_posix()] = self._read(file.as_posix(), text)
                     swallowed |= {Path(name).name for name in _INCLUDE.findall(text)}
                 except CannotCheck as problem:
                     self.problems.append(str(problem))
@@ -81,26 +82,30 @@ class CBuild:
                     and name[0] != "/"
                 ):
                     (aliases / name).parent.mkdir(parents=True, exist_ok=True)
-                    (aliases / name).write_text(f'#include "{file}"\n', errors="surrogateescape")
+                    (aliases / name).write_bytes(b'#include "%s"\n' % os.fsencode(file.as_posix()))
         return aliases
 
-    def _read(self, file: Path, text: str) -> Unit:
-        if file.suffix.lower() == ".s":
+    def _read(self, file: str, text: str) -> Unit:
+        if file.lower().endswith(".s"):
             names = set(re.findall(r"\.globa?l\s+_?(\w+)", text))
-            return Unit(str(file), public=names, mentions=set(re.findall(r"\w+", text)))
+            return Unit(file, public=names, mentions=set(re.findall(r"\w+", text)))
         options = [*_DEFAULTS, *self._includes, *self._flags]
-        return Unit(str(file)).read(self._compiler([*options, "-E", "-xc", f"./{file}"]))
+        return Unit(file).read(self._compiler([*options, "-E", "-xc", f"./{file}"]))
 
-    def library(
-        self, files: Sequence[str], exported: Collection[str], flags: Sequence[str]
-    ) -> Path:
+    def objects(
+        self, files: Sequence[str], exported: Collection[str] = (), flags: Sequence[str] = ()
+    ) -> list[Path]:
         """`salsalab_NAME` points to each function in `exported`, even to a static one."""
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            objects = list(
-                pool.map(lambda f: self._object(f, exported, flags), self._needed_by(files))
-            )
+            needed = self._needed_by(files)
+            return list(pool.map(lambda file: self._object(file, exported, flags), needed))
+
+    def library(self, objects: Sequence[Path], flags: Sequence[str], its_host: Path) -> Path:
         library = Path(tempfile.mkdtemp(dir=self._scratch), "submission.so")
-        self._compiler(["-shared", *_LINKING, *objects, *self._flags, *flags, "-lm", "-o", library])
+        # A DLL must name the program whose functions it calls.
+        parts = [*objects, its_host] if sys.platform == "win32" else objects
+        flags = [*self._flags, *flags, *search_flags()]
+        self._compiler(["-shared", *LINKING, *parts, *flags, "-lm", "-o", library])
         return library
 
     def _needed_by(self, files: Sequence[str]) -> list[str]:
@@ -150,31 +155,20 @@ class CBuild:
         return found
 
     def _compiler(self, arguments: Sequence[str | Path], text: str = "") -> str:
-        pipe = subprocess.PIPE
-        with subprocess.Popen(
-            [*compiler(), *arguments],
-            cwd=self.root,
-            stdin=pipe,
-            stdout=pipe,
-            stderr=pipe,
-            errors="replace",
-            start_new_session=True,
-        ) as process:
-            try:
-                output, said = process.communicate(text, COMPILE_SECONDS)
-            except subprocess.TimeoutExpired:
-                raise CannotCheck(f"The compiler did not finish in {COMPILE_SECONDS} s.") from None
-            finally:
-                kill_session(process)
-        if not process.returncode:
-            return output
+        try:
+            done = finish([*compiler(), *arguments], COMPILE_SECONDS, text, cwd=self.root)
+        except subprocess.TimeoutExpired:
+            raise CannotCheck(f"The compiler did not finish in {COMPILE_SECONDS} s.") from None
+        if not done.returncode:
+            return done.stdout
+        said = done.stderr
         if "No space left on device" in said:
             raise CannotCheck("The disk that holds temporary files is full.")
-        lines = re.sub(r"(\./)+|" + re.escape(f"{self.root}/"), "", said).splitlines()
+        lines = re.sub(r"(\./)+|" + re.escape(f"{self.root}{os.sep}"), "", said).splitlines()
         first_error = next((i for i, line in enumerate(lines) if "error:" in line), 0)
         is_linking = "-shared" in arguments
         shown = "\n".join(line[:200] for line in lines[0 if is_linking else first_error :][:15])
-        shown = shown.replace(f"{self._scratch}/", "")
+        shown = shown.replace(f"{self._scratch}{os.sep}", "")
         raise CannotCheck(f"It does not {'link' if is_linking else 'compile'}:\n{shown}")
 
 
@@ -184,29 +178,24 @@ def _hosts_folder() -> Scratch:
 
 
 @cache
-def _host(sanitized: bool, command: str) -> Path | None:
-    program = Path(tempfile.mkdtemp(dir=_hosts_folder().path), "host")
+def _host(sanitized: bool, *command: str) -> Path | None:
     flags = ["-O1", "-DSANITIZED", *SANITIZE] if sanitized else ["-O2"]
+    flags += [] if sys.platform == "win32" else ["-rdynamic", "-ldl"]
+    program = Path(tempfile.mkdtemp(dir=_hosts_folder().path), "host.exe")  # as Windows requires
     source = Path(__file__).with_name("host.c")
-    build = [*shlex.split(command), *flags, "-rdynamic", str(source), "-ldl", "-o", str(program)]
-    if subprocess.run(build, capture_output=True).returncode:
+    build = [*command, "-std=gnu11", str(source), *flags, "-o", str(program)]
+    if status_of(build, COMPILE_SECONDS) != 0:
         return None
     # A sanitizer can be installed and yet unable to start.
-    started = subprocess.run([program], capture_output=True, env=os.environ | SANITIZER_SETTINGS)
-    return program if started.returncode == 2 else None
+    started = status_of([program], START_SECONDS, env=os.environ | SANITIZER_SETTINGS)
+    return program if started == 2 else None
 
 
 def host(sanitized: bool) -> Path | None:
     """The program that calls a hand-in, or None if it cannot be built that way."""
-    return _host(sanitized, shlex.join(compiler()))
+    return _host(sanitized, *compiler())
 
 
 def filling() -> list[str]:
     """Fills unset variables with a pattern, so that code which reads one is steadily wrong."""
-    return _if_understood("-ftrivial-auto-var-init=pattern", *compiler())
-
-
-@cache
-def _if_understood(flag: str, *command: str) -> list[str]:
-    trial = [*command, flag, "-fsyntax-only", "-xc", os.devnull]
-    return [] if subprocess.run(trial, capture_output=True).returncode else [flag]
+    return if_understood("-ftrivial-auto-var-init=pattern", *compiler())

@@ -2,13 +2,13 @@
 
 import contextlib
 import re
-import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from salsalab.spec.words import to_words
+from salsalab.toolchain.processes import split
 from salsalab.verify.calls import Call, CannotCheck, Function, Misbehaved, Parameter
 from salsalab.verify.handins import Sources
 from salsalab.verify.options import Options
@@ -27,6 +27,8 @@ SPREAD_FORMS: dict[str, Callable[[bytes], Iterable[int]]] = {
     "hex digits": lambda data: (int(digit, 16) for digit in data.hex()),
 }
 _WATCHING = ["-O0", "-fsanitize-coverage=trace-pc"]
+# As the loaders of Linux and macOS put it. The second starts C names with an underscore.
+_UNDEFINED = re.compile(r"(?:undefined symbol: |[Ss]ymbol not found[\w :]*?[ '(]+_)(\w+)")
 # A shared library does not keep its prototypes, so we take it to have one of these.
 _USUAL = """
 void salsa20_core(uint32_t output[16], const uint32_t input[16]);
@@ -64,7 +66,7 @@ class CProgram(Program):
     def _read(self, sources: Sources, options: Options) -> None:
         self._take_in(sources)
         self.is_compiled = True
-        self._build = CBuild(sources, shlex.split(options.flags), self.scratch)
+        self._build = CBuild(sources, split(options.flags), self.scratch)
         self.remarks = self._build.problems
         units = self._build.units.values()
         prototypes = {function.name: function for function in _usual_functions(options)}
@@ -106,14 +108,14 @@ class CProgram(Program):
 
     def _command(self, name: str) -> list[Path]:
         watching = name.startswith("\n")
+        program = host(self._sanitized and not watching)
+        assert program
         if self._build and name not in self._libraries:
             flags = []
             if watching or self._sanitized:
                 flags = [*(_WATCHING if watching else SANITIZE), *filling()]
-            files = name.strip("\n").split("\n")
-            self._libraries[name] = self._build.library(files, self._exported, flags)
-        program = host(self._sanitized and not watching)
-        assert program
+            objects = self._build.objects(name.strip("\n").split("\n"), self._exported, flags)
+            self._libraries[name] = self._build.library(objects, flags, program)
         return [program, self._libraries[name]]
 
     def _start(self, name: str) -> Child:
@@ -144,7 +146,7 @@ class CProgram(Program):
 
     def _explained(self, error: Misbehaved) -> Exception:
         """Turns what the loader or AddressSanitizer printed into a sentence."""
-        if undefined := re.search(r"undefined symbol: (\w+)", error.printed):
+        if undefined := _UNDEFINED.search(error.printed):
             return CannotCheck(f"It calls {undefined[1]}, which none of its files defines.")
         found = re.search(r"ERROR: AddressSanitizer:? ([\w-]+)(.*)", error.printed, re.DOTALL)
         if not found:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -11,7 +12,8 @@ from tree_sitter import Language, Node, Parser
 from salsalab.verify.calls import Function, Parameter
 
 _LANGUAGE = Language(tree_sitter_c.language())
-_SIZES = {r"char|8_t|void|[bB]ool": 1, "short|16_t": 2, "64_t|long|size_t": 8, "int|signed|enum": 4}
+_SIZES = {r"char|8_t|void|[bB]ool": 1, "short|16_t": 2, "64_t|long long|size_t": 8}
+_SIZES |= {"long": struct.calcsize("l"), "int|signed|enum": 4}  # on Windows, a long has 4 bytes
 
 
 @dataclass(frozen=True)

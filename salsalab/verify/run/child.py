@@ -8,7 +8,7 @@ import contextlib
 import os
 import queue
 import signal
-import subprocess
+import sys
 import threading
 import time
 import weakref
@@ -19,6 +19,7 @@ from typing import IO, NoReturn
 
 import psutil
 
+from salsalab.toolchain.processes import Group
 from salsalab.verify.calls import CannotCheck, Misbehaved
 
 MEMORY_LIMIT = 1 << 30
@@ -28,6 +29,12 @@ _REPLY_MARKS = (b"=", b"?", b"!")
 # The child has its own session, out of a closing terminal's reach, and we may be killed before we
 # can stop it. So a guard waits for its input to end, as it does however we die.
 _GUARD = 'read -r nothing; kill -s KILL -- "-$1"; rm -rf -- "$2"'
+_WINDOWS_CRASHES = {
+    0xC0000005: "it used an invalid address",
+    0xC000001D: "illegal instruction",
+    0xC0000094: "division by zero",
+    0xC00000FD: "stack overflow",
+}
 
 
 class Child:
@@ -39,26 +46,11 @@ class Child:
         settings: Mapping[str, str],
     ) -> None:
         """It runs in `folder`, with `settings` in its environment. If we die, `scratch` goes."""
-        pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
         try:
-            self._process = subprocess.Popen(
-                command,
-                stdin=pipe,
-                stdout=pipe,
-                stderr=pipe,
-                cwd=folder,
-                env=os.environ | dict(settings),
-                start_new_session=True,
-            )
+            self._process = Group(command, cwd=folder, env=os.environ | dict(settings))
         except OSError as error:
             raise CannotCheck(f"{command[0]} cannot be started: {error.strerror}.") from None
-        guard = subprocess.Popen(
-            ["/bin/sh", "-c", _GUARD, "salsalab-guard", str(self._process.pid), scratch],
-            stdin=pipe,
-            stdout=nowhere,
-            stderr=nowhere,
-            start_new_session=True,
-        )
+        guard = _guard(self._process, scratch)
         self._pipes = _Pipes(self._process)
         self.close = weakref.finalize(self, _stop, self._process, guard, self._pipes)
 
@@ -87,7 +79,7 @@ class Child:
             if time.monotonic() > deadline:
                 self._fail("hang", f"did not return within {timeout:g} s")
             with contextlib.suppress(psutil.Error):
-                if psutil.Process(self._process.pid).memory_info().rss > MEMORY_LIMIT:
+                if _memory_of(psutil.Process(self._process.pid)) > MEMORY_LIMIT:
                     self._fail("endless-memory", f"took over {MEMORY_LIMIT >> 30} GiB of memory")
 
     def _fail(self, code: str, text: str) -> NoReturn:
@@ -97,7 +89,7 @@ class Child:
 class _Pipes:
     """A thread for each, so a child that stops reading or never stops writing blocks nobody."""
 
-    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+    def __init__(self, process: Group) -> None:
         self.requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self.replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self.printed: deque[bytes] = deque(maxlen=200)
@@ -129,23 +121,28 @@ class _Pipes:
 def _ending(status: int) -> str:
     if status < 0:
         return f"crashed: {signal.strsignal(-status)}"
+    if status >= 0xC0000000:
+        return f"crashed: {_WINDOWS_CRASHES.get(status, f'exception {status:#x}')}"
     return f"ended the whole program, with status {status}"
 
 
-def kill_session(process: "subprocess.Popen[bytes] | subprocess.Popen[str]") -> None:
-    """The process, and whatever it has started."""
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
-    process.kill()
-    process.wait()
+def _memory_of(process: psutil.Process) -> int:
+    """On Windows, a virtual environment's Python only starts the real one."""
+    launched = process.children() if sys.platform == "win32" else []
+    return max(each.memory_info().rss for each in [process, *launched])
 
 
-def _stop(
-    process: "subprocess.Popen[bytes]", guard: "subprocess.Popen[bytes]", pipes: _Pipes
-) -> None:
-    kill_session(process)
-    with guard:  # which waits for it, and closes its pipe
-        guard.kill()
+def _guard(process: Group, scratch: Path) -> Group | None:
+    if sys.platform == "win32":  # where a group ends with us anyway
+        return None
+    return Group(["/bin/sh", "-c", _GUARD, "salsalab-guard", str(process.pid), scratch])
+
+
+def _stop(process: Group, guard: Group | None, pipes: _Pipes) -> None:
+    process.stop()
+    if guard:
+        with guard:  # which closes its pipes
+            guard.stop()
     pipes.requests.put(b"")
     for thread in pipes.threads:
         if thread is not threading.current_thread():  # any thread may collect garbage

@@ -7,14 +7,13 @@
  *   %hex   what S, the constants, holds
  *   +      every buffer ends in a zero, as a string does
  */
-#include <dlfcn.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "host_system.h"
 
 /* The sanitizer names the line that touches a guard. Without it, as for assembly, we can still
  * see afterwards that a guard was written. */
@@ -25,7 +24,7 @@
 #define ASAN_UNPOISON_MEMORY_REGION(start, size) (void)0
 #endif
 
-enum { KEY, NONCE, MESSAGE, OUTPUT, COUNTER, CONTEXT, CONSTANTS, BUFFERS };
+enum { KEY, NONCE, MESSAGE, OUTPUT, COUNTER, STATE, CONSTANTS, BUFFERS };
 enum { GUARD = 4096, UNWRITTEN = 0xa5, CONTEXT_SIZE = 1 << 16, STEPS = 16, ARGUMENTS = 8 };
 static const char letters[] = "KNMOCXS";
 static const char *const names[] = {"key", "nonce", "message", "output", "counter", "context",
@@ -40,14 +39,15 @@ static char result, constants[129];
 
 static void *library;
 static FILE *replies;
-static uint8_t *buffers[BUFFERS], *originals[BUFFERS], *first_returned, *last_returned;
+static uint8_t *allocated[BUFFERS], *buffers[BUFFERS], *originals[BUFFERS];
+static uint8_t *first_returned, *last_returned;
 static size_t sizes[BUFFERS];
 
 static void *find(const char *name) {
     char pointer[300];
     snprintf(pointer, sizeof pointer, "salsalab_%s", name);
-    void **found = dlsym(library, pointer);
-    return found ? *found : dlsym(library, name);
+    void **found = symbol(library, pointer);
+    return found ? *found : symbol(library, name);
 }
 
 static void read_plan(void) {
@@ -84,11 +84,11 @@ static void report_changes(int region, const uint32_t *end, long count) {
         }
 }
 
-void __sanitizer_cov_trace_pc(void) {
+EXPORTED void __sanitizer_cov_trace_pc(void) {
     int before = watching;
     if (!watching) return;
     report_changes(0, stack_top, stack_top - (uint32_t *)__builtin_frame_address(0));
-    report_changes(1, (uint32_t *)buffers[CONTEXT] + 256, 256);
+    report_changes(1, (uint32_t *)buffers[STATE] + 256, 256);
     if (first_returned && steps[step_count - 1].kinds[0] == 'R')
         report_changes(2, (uint32_t *)first_returned + 64, 64);
     if (watching > before) fputc(',', replies);
@@ -106,27 +106,9 @@ __attribute__((noinline)) void call_submission(void) {
     }
 }
 
-static double now(clockid_t clock) {
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
-static long waits(void) {
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    return usage.ru_nvcsw;
-}
-
-/* As in timing.py: without other programs' turns, unless the code itself waits for something. */
-static double seconds_for(uint64_t loops) {
-    long waits_before = waits();
-    double processor = now(CLOCK_THREAD_CPUTIME_ID), wall = now(CLOCK_MONOTONIC);
+static void repeat(uint64_t loops) {
     while (loops--)
         call_submission();
-    wall = now(CLOCK_MONOTONIC) - wall;
-    processor = now(CLOCK_THREAD_CPUTIME_ID) - processor;
-    return waits() == waits_before && processor < wall ? processor : wall;
 }
 
 /* Differs between buffers and is never zero, so that copying or xoring guards shows. */
@@ -137,9 +119,10 @@ static int digit(char c) { return c <= '9' ? c - '0' : c - 'a' + 10; }
 /* A buffer with a guard zone on each side, filled from hex if there is any. */
 static void make_buffer(int b, size_t size, const char *hex) {
     size_t whole = (size + 3 * GUARD) / GUARD * GUARD;
-    free(buffers[b] ? buffers[b] - GUARD : NULL);
+    free(allocated[b]);
     free(originals[b]);
-    buffers[b] = (uint8_t *)memset(aligned_alloc(64, whole), guard_byte(b), whole) + GUARD;
+    allocated[b] = memset(malloc(whole + 64), guard_byte(b), whole + 64);
+    buffers[b] = allocated[b] + -(uintptr_t)allocated[b] % 64 + GUARD; /* aligned for any vector */
     memset(buffers[b], 0, size + terminated);
     memset(buffers[b], b == OUTPUT ? UNWRITTEN : 0, size);
     for (size_t i = 0; hex && i < size; i++)
@@ -157,7 +140,7 @@ static uint64_t read_request(void) {
     make_buffer(NONCE, strlen(nonce) / 2, nonce);
     make_buffer(MESSAGE, strlen(message) / 2, message);
     make_buffer(OUTPUT, sizes[MESSAGE], NULL);
-    make_buffer(CONTEXT, CONTEXT_SIZE, NULL); /* only its own header knows the true size */
+    make_buffer(STATE, CONTEXT_SIZE, NULL); /* only its own header knows the true size */
     make_buffer(CONSTANTS, strlen(constants) / 2, constants);
     make_buffer(COUNTER, sizeof counter, NULL);
     memcpy(buffers[COUNTER], &counter, sizeof counter);
@@ -199,23 +182,32 @@ static void reply(double seconds) {
     }
 }
 
+/* The next line, of any length, or NULL at the end. */
+static char *read_line(FILE *file) {
+    static char *line;
+    static size_t room;
+    for (size_t used = 0; !used || line[used - 1] != '\n'; used += strlen(line + used)) {
+        if (room - used < 2) line = realloc(line, room = 2 * room + 4096);
+        if (!fgets(line + used, (int)(room - used), file)) return NULL;
+    }
+    return line;
+}
+
 int main(int argc, char **argv) {
     if (argc != 2) return 2;
     /* The protocol moves aside. The code's input is a file, whose position shows if it reads. */
-    FILE *requests = fdopen(dup(0), "r"), *typed = tmpfile();
+    FILE *requests = fdopen(dup(0), "r"), *typed = temporary_file();
     replies = fdopen(dup(1), "w");
     fputc('\n', typed);
     rewind(typed);
     dup2(fileno(typed), 0);
     dup2(2, 1);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    if (!(library = dlopen(argv[1], RTLD_LAZY))) return fprintf(stderr, "%s\n", dlerror()), 3;
+    if (!(library = load_library(argv[1]))) return 3;
     void *set_up;
     if ((set_up = find("ECRYPT_init")) || (set_up = find("sodium_init"))) ((void (*)(void))set_up)();
 
-    pid_t process = getpid();
-    char *line = NULL;
-    for (size_t room = 0; getline(&line, &room, requests) > 0; fflush(replies)) {
+    int process = getpid();
+    for (char *line; (line = read_line(requests)); fflush(replies)) {
         const char *verb = strtok(line, " ");
         if (!strcmp(verb, "use")) {
             read_plan();
@@ -231,7 +223,7 @@ int main(int argc, char **argv) {
             call_submission();
             watching = 0;
         } else {
-            double seconds = seconds_for(read_request());
+            double seconds = timed(repeat, read_request());
             if (getpid() != process) _exit(0); /* the code has forked, and one answer is enough */
             reply(seconds);
         }

@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-import shlex
 import shutil
 import time
 from collections.abc import Mapping, Sequence
@@ -10,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from salsalab.toolchain.processes import split
 from salsalab.verify.calls import Argument, Call, CannotCheck, Function, Misbehaved, Parameter, Step
 from salsalab.verify.handins import Scratch, Sources
 from salsalab.verify.run.child import Child
@@ -114,7 +114,7 @@ class Program:
         """The code runs among copies of the files that it names, since it may write to them."""
         self._sources, self.text = sources, sources.text
         self._readme = sources.readme
-        self.texts = {str(f.relative_to(sources.root)): text for f, text in sources.texts.items()}
+        self.texts = {f.relative_to(sources.root).as_posix(): t for f, t in sources.texts.items()}
         for file, name in sources.data_files():
             (self.scratch / name).parent.mkdir(parents=True, exist_ok=True)
             with contextlib.suppress(PermissionError):
@@ -189,7 +189,7 @@ class CommandProgram(Program):
     def __init__(self, command: Command, timeout: float) -> None:
         super().__init__(timeout)
         try:
-            self._command = shlex.split(command.line)
+            self._command = split(command.line)
         except ValueError as error:
             raise CannotCheck(f"The command cannot be read: {str(error).lower()}.") from None
         if not self._command:

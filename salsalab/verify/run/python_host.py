@@ -43,7 +43,7 @@ class Host:
         else:
             files, root = [Path(file) for file in wanted["files"]], Path(wanted["root"])
             for file, module in zip(files, python_loading.load(files, root)):
-                self.catalogue.add(module, str(file.relative_to(root)))
+                self.catalogue.add(module, file.relative_to(root).as_posix())
         return json.dumps(
             {
                 "functions": [asdict(function) for function in self.catalogue.callables],
@@ -240,7 +240,8 @@ def _classify(error: BaseException, line: str) -> str:
 
 def main() -> None:
     # The protocol moves aside, so that the code may print and read as it likes.
-    requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w", errors="replace")
+    requests = os.fdopen(os.dup(0), encoding="utf-8")
+    replies = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="replace")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdin = _NobodyTypes()

@@ -14,7 +14,6 @@ import json
 import linecache
 import os
 import re
-import signal
 import sys
 from collections.abc import Iterator, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -22,6 +21,8 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import NoReturn
+
+from salsalab.toolchain.alarm import alarm
 
 STATEMENT_SECONDS, DEFINITION_SECONDS = 1.0, 20.0
 _DEFINITIONS = ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom
@@ -39,7 +40,6 @@ def load(files: Sequence[Path], root: Path) -> list[ModuleType]:
     sys.path[:0] = dict.fromkeys(map(str, [*(file.parent for file in files), root]))
     sys.argv, sys.dont_write_bytecode = [files[0].name], True
     vars(builtins)["xrange"] = range  # all that much of Python 2 code needs
-    signal.signal(signal.SIGALRM, _interrupt)
     modules = []
     for number, file in enumerate(files):
         # A package of its own lets a file import relatively, and have any name.
@@ -140,15 +140,15 @@ def _cells(path: Path) -> Iterator[tuple[str, str]]:
 def _run_quietly(code: CodeType, module: ModuleType, may_be_slow: bool) -> None:
     nowhere = Path(os.devnull).open("w", errors="replace")  # noqa: SIM115 (a logger may keep it)
     seconds = DEFINITION_SECONDS if may_be_slow else STATEMENT_SECONDS
-    with contextlib.redirect_stdout(nowhere), contextlib.redirect_stderr(nowhere):
-        outer = signal.setitimer(signal.ITIMER_REAL, seconds, 0.1)
-        try:
-            exec(code, vars(module))
-        finally:
-            signal.setitimer(signal.ITIMER_REAL, *outer)
+    with (
+        contextlib.redirect_stdout(nowhere),
+        contextlib.redirect_stderr(nowhere),
+        alarm(seconds, _interrupt),
+    ):
+        exec(code, vars(module))
 
 
-def _interrupt(*_: object) -> NoReturn:
+def _interrupt() -> NoReturn:
     raise _TookTooLong
 
 
