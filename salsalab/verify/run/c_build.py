@@ -25,6 +25,10 @@ SANITIZE = ["-fsanitize=address", "-fno-omit-frame-pointer"]
 SANITIZER_SETTINGS = {
     "ASAN_OPTIONS": "detect_leaks=0:detect_odr_violation=0:handle_abort=1:handle_sigill=1"
 }
+WATCH = "-fsanitize-coverage=trace-pc"  # the code then calls this between any two branches:
+_RELAY = """void (*salsalab_watcher)(void); /* set by the host, which a DLL cannot call by name */
+void __sanitizer_cov_trace_pc(void) { if (salsalab_watcher) salsalab_watcher(); }
+"""
 # Intrinsics do not compile unless their instruction set is switched on.
 _DEFAULTS = ["-O2", "-g", "-fPIC", *["-march=native"] * IS_X86]
 # One system's headers include each other, and code that leans on that fails on the next.
@@ -100,12 +104,16 @@ class CBuild:
             needed = self._needed_by(files)
             return list(pool.map(lambda file: self._object(file, exported, flags), needed))
 
-    def library(self, objects: Sequence[Path], flags: Sequence[str], its_host: Path) -> Path:
+    def library(
+        self, files: Sequence[str], exported: Collection[str], flags: Sequence[str]
+    ) -> Path:
+        objects = self.objects(files, exported, flags)
         library = Path(tempfile.mkdtemp(dir=self._scratch), "submission.so")
-        # A DLL must name the program whose functions it calls.
-        parts = [*objects, its_host] if sys.platform == "win32" else objects
+        if WATCH in flags:
+            objects.append(library.with_name("relay.o"))
+            self._compiler(["-O2", "-fPIC", "-c", "-xc", "-", "-o", objects[-1]], _RELAY)
         flags = [*self._flags, *flags, *search_flags()]
-        self._compiler(["-shared", *LINKING, *parts, *flags, "-lm", "-o", library])
+        self._compiler(["-shared", *LINKING, *objects, *flags, "-lm", "-o", library])
         return library
 
     def _needed_by(self, files: Sequence[str]) -> list[str]:

@@ -12,7 +12,7 @@ from salsalab.toolchain.processes import split
 from salsalab.verify.calls import Call, CannotCheck, Function, Misbehaved, Parameter
 from salsalab.verify.handins import Sources
 from salsalab.verify.options import Options
-from salsalab.verify.run.c_build import SANITIZE, SANITIZER_SETTINGS, CBuild, filling, host
+from salsalab.verify.run.c_build import SANITIZE, SANITIZER_SETTINGS, WATCH, CBuild, filling, host
 from salsalab.verify.run.c_prototypes import Unit
 from salsalab.verify.run.child import Child
 from salsalab.verify.run.programs import Program, Recording, Reply, Request, parse_reply
@@ -26,7 +26,6 @@ SPREAD_FORMS: dict[str, Callable[[bytes], Iterable[int]]] = {
     "hex": lambda data: data.hex().encode(),
     "hex digits": lambda data: (int(digit, 16) for digit in data.hex()),
 }
-_WATCHING = ["-O0", "-fsanitize-coverage=trace-pc"]
 # As the loaders of Linux and macOS put it. The second starts C names with an underscore.
 _UNDEFINED = re.compile(r"(?:undefined symbol: |[Ss]ymbol not found[\w :]*?[ '(]+_)(\w+)")
 # A shared library does not keep its prototypes, so we take it to have one of these.
@@ -108,14 +107,14 @@ class CProgram(Program):
 
     def _command(self, name: str) -> list[Path]:
         watching = name.startswith("\n")
-        program = host(self._sanitized and not watching)
-        assert program
         if self._build and name not in self._libraries:
             flags = []
             if watching or self._sanitized:
-                flags = [*(_WATCHING if watching else SANITIZE), *filling()]
-            objects = self._build.objects(name.strip("\n").split("\n"), self._exported, flags)
-            self._libraries[name] = self._build.library(objects, flags, program)
+                flags = [*(["-O0", WATCH] if watching else SANITIZE), *filling()]
+            files = name.strip("\n").split("\n")
+            self._libraries[name] = self._build.library(files, self._exported, flags)
+        program = host(self._sanitized and not watching)
+        assert program
         return [program, self._libraries[name]]
 
     def _start(self, name: str) -> Child:

@@ -84,7 +84,7 @@ static void report_changes(int region, const uint32_t *end, long count) {
         }
 }
 
-EXPORTED void __sanitizer_cov_trace_pc(void) {
+static void watch_a_step(void) {
     int before = watching;
     if (!watching) return;
     report_changes(0, stack_top, stack_top - (uint32_t *)__builtin_frame_address(0));
@@ -203,6 +203,8 @@ int main(int argc, char **argv) {
     dup2(fileno(typed), 0);
     dup2(2, 1);
     if (!(library = load_library(argv[1]))) return 3;
+    void (**watcher)(void) = symbol(library, "salsalab_watcher");
+    if (watcher) *watcher = watch_a_step;
     void *set_up;
     if ((set_up = find("ECRYPT_init")) || (set_up = find("sodium_init"))) ((void (*)(void))set_up)();
 

@@ -4,8 +4,6 @@
 #define WIN32_LEAN_AND_MEAN
 #include <windows.h>
 
-#define EXPORTED __declspec(dllexport)
-
 static void *load_library(const char *path) {
     SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX); /* nobody would close a dialog */
     void *loaded = LoadLibraryA(path);
@@ -32,8 +30,6 @@ static double timed(void (*work)(uint64_t), uint64_t loops) {
 #include <dlfcn.h>
 #include <sys/resource.h>
 #include <time.h>
-
-#define EXPORTED
 
 static void *load_library(const char *path) {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
