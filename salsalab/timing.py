@@ -29,7 +29,9 @@ class Reading:
 def measure(work: Callable[[], object]) -> Reading:
     """Work that sleeps, or waits for a thread or a process, must be timed by the wall clock."""
     if sys.platform == "win32":  # whose thread clock ticks only 64 times a second
-        return Reading(timeit.timeit(work, number=1), None)
+        start = time.perf_counter()
+        work()
+        return Reading(time.perf_counter() - start, None)
     waits = _waits()
     processor, wall = time.thread_time(), time.perf_counter()
     work()

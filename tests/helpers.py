@@ -17,6 +17,7 @@ SALSALAB = [sys.executable, "-m", "salsalab"]
 EVERY_BACKEND = [
     (family, name) for family in ("salsa", "chacha") for name in available_backends(family)
 ]
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs Linux or macOS")
 
 
 def need(present, what):

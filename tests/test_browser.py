@@ -11,8 +11,9 @@ from contextlib import contextmanager
 
 import nbformat
 import pytest
-from helpers import ROOT, SALSALAB, need_module, need_program
+from helpers import ROOT, SALSALAB, need_module, need_program, posix_only
 
+pytestmark = posix_only
 QUIET_BROWSER = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
 OFFLINE = [
     "--no-browser",

@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 from collections.abc import Generator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -21,7 +22,11 @@ def check_each(jobs: Sequence[Job]) -> Generator[tuple[int, Report], None, None]
         return
     workers = min(len(jobs), os.cpu_count() or 1)
     with multiprocessing.get_context("spawn").Pool(workers, _leave_stopping_to_the_parent) as pool:
-        yield from pool.imap_unordered(_check, enumerate(jobs))
+        reports = pool.imap_unordered(_check, enumerate(jobs))
+        with suppress(StopIteration):
+            while True:
+                with suppress(multiprocessing.TimeoutError):  # Windows hears Ctrl-C between waits
+                    yield reports.next(0.2)
         pool.close()
         pool.join()
 

@@ -43,7 +43,7 @@ def test_code_builds_without_warnings_and_has_a_size(tools, target, monkeypatch)
 
 def test_missing_tools_are_named(monkeypatch):
     monkeypatch.setattr(shutil, "which", lambda _: None)
-    with pytest.raises(ValueError, match="apt install gcc-avr avr-libc; apt install simavr"):
+    with pytest.raises(ValueError, match=r"install (gcc-avr avr-libc|avr-gcc); .*install simavr"):
         arduino.simulate()
 
 

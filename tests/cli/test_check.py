@@ -9,7 +9,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import SALSALAB, need_module, need_program
+from helpers import SALSALAB, need_module, need_program, posix_only
 from verify.students import hand_in, line_of, source
 
 from salsalab import Salsa20, bench, verify
@@ -191,6 +191,7 @@ def test_wrong_code_is_not_measured(tmp_path, measure):
         measure(hand_in(tmp_path, *WRONG), patience=0)
 
 
+@posix_only
 def test_csv_keeps_text_as_text_and_one_bad_hand_in_costs_only_its_row(tmp_path):
     names = ["=SUM(1,2).py", "forks.py", "~$notes.py", 'Zoë "Z", late.py']
     forks = source(*RIGHT, "counter = 0", "counter = 0; import os; os.fork()")
@@ -203,6 +204,7 @@ def test_csv_keeps_text_as_text_and_one_bad_hand_in_costs_only_its_row(tmp_path)
     assert (rows[0]["stages"], result.returncode) == ("stream", 2)
 
 
+@posix_only
 def test_ctrl_c_keeps_the_finished_reports(tmp_path):
     os.mkfifo(fifo := tmp_path / "fifo")
     stuck = f"counter = 0; open({str(fifo)!r}, 'w').write('!'); __import__('time').sleep(99)"

@@ -1,12 +1,8 @@
-import fcntl
 import os
-import pty
 import random
-import resource
 import signal
 import subprocess
 import sys
-import termios
 import textwrap
 import time
 
@@ -14,6 +10,9 @@ import pytest
 from helpers import SALSALAB, assert_one_line, need_program, salsalab
 
 from salsalab import ChaCha20, Salsa20
+
+# Windows lacks these. tests/systems has what it must do.
+fcntl, pty, resource, termios = map(pytest.importorskip, ["fcntl", "pty", "resource", "termios"])
 
 KEY, NONCE = bytes(range(32)), bytes(range(0xA0, 0xA8))
 SECRETS = "-k", "0x" + KEY.hex(), "-n", NONCE.hex()

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import SALSALAB, assert_one_line
+from helpers import SALSALAB, assert_one_line, posix_only
 
 from salsalab import Salsa20
 from salsalab.cli.files import read_whole, writing
@@ -18,7 +18,9 @@ CIPHERTEXT = Salsa20(KEY, bytes(8)).encrypt(MESSAGE)
 CRYPT = "crypt --key-file key -n 0000000000000000"
 SEAL, OPEN = "seal --password-file password", "open --password-file password"
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
-as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+is_root = sys.platform != "win32" and os.geteuid() == 0
+as_root = pytest.mark.skipif(not is_root, reason="only root can give a file away")
+pytestmark = posix_only
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,4 @@
 import os
-import pty
 import re
 import shutil
 import subprocess
@@ -102,6 +101,7 @@ def test_without_a_terminal_the_input_is_not_taken_for_a_password():
 
 @pytest.mark.parametrize("again", [PASSWORD, "a slip"])
 def test_a_password_is_asked_for_twice_and_not_shown(password, tmp_path, again):
+    pty = pytest.importorskip("pty")
     file, (terminal, its_end) = shutil.copy(VERSION_1, tmp_path / "file"), pty.openpty()
     streams = dict.fromkeys(["stdin", "stdout", "stderr"], its_end)
     command, shown = [*SALSALAB, "seal", file, "-o", file], b""

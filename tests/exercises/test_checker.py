@@ -8,7 +8,7 @@ import signal
 import nbformat
 import numpy as np
 import pytest
-from helpers import LESSONS, assert_hint
+from helpers import LESSONS, assert_hint, posix_only
 from nbclient import NotebookClient
 
 from salsalab.exercises import checker, lesson01, lesson03, lesson06, lesson08, lesson09, lesson12
@@ -93,6 +93,7 @@ def test_a_variable_used_before_it_is_set_is_wrong():
 
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a Unix timer")
 @each_checker_of_a_function
+@posix_only
 def test_an_endless_loop_is_stopped(check, monkeypatch):
     def endless(*arguments):
         while True:

@@ -10,7 +10,7 @@ import sys
 
 import psutil
 import pytest
-from helpers import SALSALAB
+from helpers import SALSALAB, posix_only
 from verify.students import check, hand_in, line_of
 
 PY, C = "transposing.py", "macros.c"
@@ -155,7 +155,8 @@ def test_the_workers_of_hung_code_are_ended_too(tmp_path):
             assert worker.status() == psutil.STATUS_ZOMBIE or not psutil.wait_procs([worker], 5)[1]
 
 
-@pytest.mark.parametrize("stop", [signal.SIGHUP, signal.SIGKILL], ids=["hang-up", "kill"])
+@posix_only
+@pytest.mark.parametrize("stop", ["SIGHUP", "SIGKILL"])
 @pytest.mark.parametrize(
     ("name", "statement"),
     [
@@ -175,7 +176,7 @@ def test_an_endless_loop_dies_with_the_checker(tmp_path, name, statement, stop):
         ) as checker,
         fifo.open("rb", buffering=0) as alive,  # which waits for the loop to start
     ):
-        checker.send_signal(stop)
+        checker.send_signal(signal.Signals[stop])
         while (ready := select.select([alive], [], [], 30)[0]) and alive.read(1):
             pass
         assert ready  # the pipe has ended, so nothing holds it
