@@ -19,15 +19,14 @@ class Platform(NamedTuple):
     tag: str
     target: str  # Zig's name for it, with the oldest system that the tag promises
     library: str
-    flags: tuple[str, ...]
+    flags: tuple[str, ...] = ()
 
 
 # Code compiled at run time links to the library, and finds it again by these names.
 ELF = ("-Wl,-soname,libsalsalab.so",)
 MACH_O = ("-Wl,-install_name,@rpath/libsalsalab.dylib",)
-PE = ("-Wl,--export-all-symbols",)
 PLATFORMS = {
-    "windows": Platform("win_amd64", "x86_64-windows-gnu", "libsalsalab.dll", PE),
+    "windows": Platform("win_amd64", "x86_64-windows-gnu", "libsalsalab.dll"),
     "macos-intel": Platform("macosx_11_0_x86_64", "x86_64-macos.11.0", "libsalsalab.dylib", MACH_O),
     "macos-arm": Platform("macosx_11_0_arm64", "aarch64-macos.11.0", "libsalsalab.dylib", MACH_O),
     "linux": Platform("manylinux_2_17_x86_64", "x86_64-linux-gnu.2.17", "libsalsalab.so", ELF),
@@ -47,10 +46,25 @@ def bare_wheel(scratch: Path) -> Path:
     return wheel
 
 
+def link_dll(objects: list[Path], library: Path) -> None:
+    """`zig cc` would spend minutes building MinGW's run time, for a few functions in ntdll."""
+    names, imports = library.with_name("ntdll.def"), library.with_name("ntdll.lib")
+    names.write_text("LIBRARY ntdll.dll\nEXPORTS\nmemcpy\nmemmove\nmemset\nstrcmp\n__chkstk\n")
+    run("ziglang", "dlltool", "-m", "i386:x86-64", "-d", names, "-l", imports)
+    flags = ["-lldmingw", "-dll", "-noentry", "-alternatename:___chkstk_ms=__chkstk"]
+    run("ziglang", "lld-link", *flags, "-export-all-symbols", f"-out:{library}", *objects, imports)
+
+
 def compile_library(platform: Platform, scratch: Path) -> Path:
     library = scratch / platform.library
-    flags = ["-target", platform.target, "-std=gnu11", "-O2", "-s", "-shared", *platform.flags]
-    run("ziglang", "cc", *flags, *sorted(ROOT.glob("native/*.c")), "-o", library)
+    cc = ["ziglang", "cc", "-target", platform.target, "-std=gnu11", "-O2", "-g0"]
+    objects = {source: scratch / f"{source.stem}.o" for source in sorted(ROOT.glob("native/*.c"))}
+    for source, output in objects.items():
+        run(*cc, "-fPIC", "-c", source, "-o", output)
+    if library.suffix == ".dll":
+        link_dll(list(objects.values()), library)
+    else:
+        run(*cc, "-shared", "-s", *platform.flags, *objects.values(), "-o", library)
     return library
 
 
