@@ -24,6 +24,7 @@ from salsalab.verify.calls import CannotCheck, Misbehaved
 
 MEMORY_LIMIT = 1 << 30
 OUTPUT_LIMIT = 4 << 20  # for one call; a long message earns more, since code may print each block
+_SLOW_PIPE = 1 << 20  # bytes a second, there and back, on a busy machine: no fault of the code
 _LONGEST_LINE = 1 << 28
 _REPLY_MARKS = (b"=", b"?", b"!")
 # The child has its own session, out of a closing terminal's reach, and we may be killed before we
@@ -59,13 +60,14 @@ class Child:
         try:
             self._pipes.amount_printed = 0
             self._pipes.requests.put(request.encode() + b"\n")
-            return self._wait(timeout, OUTPUT_LIMIT + 50 * len(request)).decode(errors="replace")
+            return self._wait(timeout, len(request)).decode(errors="replace")
         except BaseException:
             self.close()
             raise
 
-    def _wait(self, timeout: float, output_limit: int) -> bytes:
-        deadline = time.monotonic() + timeout
+    def _wait(self, timeout: float, request_size: int) -> bytes:
+        output_limit = OUTPUT_LIMIT + 50 * request_size
+        deadline = time.monotonic() + timeout + request_size / _SLOW_PIPE
         while True:
             with contextlib.suppress(queue.Empty):
                 return self._pipes.replies.get(timeout=0.01)

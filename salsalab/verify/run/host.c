@@ -198,6 +198,7 @@ int main(int argc, char **argv) {
     /* The protocol moves aside. The code's input is a file, whose position shows if it reads. */
     FILE *requests = fdopen(dup(0), "r"), *typed = temporary_file();
     replies = fdopen(dup(1), "w");
+    setvbuf(requests, NULL, _IOFBF, 1 << 20), setvbuf(replies, NULL, _IOFBF, 1 << 20);
     fputc('\n', typed);
     rewind(typed);
     dup2(fileno(typed), 0);
