@@ -4,6 +4,9 @@ PYTHON ?= python3 python3.13 python3.12 python3.11 python3.14 python
 BIN := .venv/bin
 LESSONS ?= $(wildcard notebooks/*.ipynb)
 
+# We install without compiling, so Python must be free to keep its bytecode.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: lab test lint bench notebooks wheels clean new-venv
 
 lab: .venv/has-peers  ## open the course in JupyterLab

@@ -33,7 +33,8 @@ static unsigned detect(void) {
     __get_cpuid(1, &eax, &ebx, &ecx, &edx);
     if (ecx & BIT(27)) /* without this bit, xgetbv itself is an illegal instruction */
         __asm__ volatile("xgetbv" : "=a"(xcr0), "=d"(unused) : "c"(0));
-    __get_cpuid_count(7, 0, &unused, &leaf7_ebx, &ecx, &ebx);
+    if (__get_cpuid_max(0, 0) >= 7)
+        __cpuid_count(7, 0, unused, leaf7_ebx, ecx, ebx);
 #ifdef SALSALAB_EMULATE_AVX512
     return salsalab_x86_features(eax, edx, leaf7_ebx, xcr0) | CPU_AVX512 | CPU_IFMA;
 #else
