@@ -58,7 +58,8 @@ def test_avx512_goes_to_perf_or_says_why_not(tmp_path, perf, monkeypatch):
         file.write("#include <immintrin.h>\n__m512i f(__m512i x) { return _mm512_abs_epi32(x); }")
     [wide] = bench.yours(folder)
     assert bench.profile(wide).attrs["measure"] == "time, by perf"
-    monkeypatch.setitem(bench.profilers.TOOLS, "perf", ("no-perf", "linux-perf"))
+    which = shutil.which
+    monkeypatch.setattr(shutil, "which", lambda name: None if name == "perf" else which(name))
     with pytest.raises(Unavailable, match=r"perf is missing.*cannot run AVX-512"):
         bench.profile(wide)
 

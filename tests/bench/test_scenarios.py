@@ -1,4 +1,4 @@
-import platform
+import sys
 
 import numpy as np
 import pytest
@@ -32,7 +32,7 @@ def test_a_long_stream_moves_on_and_agility_visits_other_contexts(backend):
 
 
 def test_without_a_cycle_counter_times_are_nanoseconds(monkeypatch):
-    monkeypatch.setattr(platform, "machine", lambda: "aarch64")
+    monkeypatch.setattr(sys.modules[bench.clock.__module__], "IS_X86", False)
     assert bench.clock.__wrapped__().unit == "ns/byte"
 
 
