@@ -21,6 +21,7 @@ from salsalab import Salsa20, available_backends, bench
 from salsalab.exercises import checker
 from salsalab.toolchain.compiler import IS_X86, have_compiler
 from salsalab.toolchain.processes import Group, finish
+from salsalab.verify.run.child import Child
 
 AWKWARD = b"\r\n\n\r\x1a\0" + bytes(range(256))  # which text mode would change, or stop at
 SECRETS = "-k", "0x" + "00" * 32, "-n", "00" * 8
@@ -164,3 +165,16 @@ def test_without_a_compiler_c_says_how_to_get_one(home, monkeypatch):
     monkeypatch.setenv("CC", "no-such-compiler")
     cure = {"win32": "MSYS2", "darwin": "xcode-select"}.get(sys.platform, "apt install gcc")
     assert cure in check(path).obstacle
+
+
+def test_a_slow_pipe_is_not_taken_for_a_hang(tmp_path):
+    dawdler = """import sys, time
+print("= ready", flush=True)
+sys.stdin.readline(), sys.stdin.readline()
+for piece in ["= "] + ["0" * 65536] * 20:
+    print(piece, end="", flush=True), time.sleep(0.2)
+print()"""
+    child = Child([sys.executable, "-c", dawdler], tmp_path / "scratch", tmp_path, {})
+    child.ask("first", 120)
+    assert child.ask("second", 2).count("0") == 20 * 65536
+    child.close()

@@ -24,7 +24,8 @@ from salsalab.verify.calls import CannotCheck, Misbehaved
 
 MEMORY_LIMIT = 1 << 30
 OUTPUT_LIMIT = 4 << 20  # for one call; a long message earns more, since code may print each block
-_SLOW_PIPE = 1 << 20  # bytes a second, there and back, on a busy machine: no fault of the code
+_PIECE = 1 << 16
+_POLL_SECONDS = 0.1 if sys.platform == "win32" else 0.01  # there, each look lists every process
 _LONGEST_LINE = 1 << 28
 _REPLY_MARKS = (b"=", b"?", b"!")
 # The child has its own session, out of a closing terminal's reach, and we may be killed before we
@@ -60,17 +61,17 @@ class Child:
         try:
             self._pipes.amount_printed = 0
             self._pipes.requests.put(request.encode() + b"\n")
-            return self._wait(timeout, len(request)).decode(errors="replace")
+            return self._wait(timeout, OUTPUT_LIMIT + 50 * len(request)).decode(errors="replace")
         except BaseException:
             self.close()
             raise
 
-    def _wait(self, timeout: float, request_size: int) -> bytes:
-        output_limit = OUTPUT_LIMIT + 50 * request_size
-        deadline = time.monotonic() + timeout + request_size / _SLOW_PIPE
+    def _wait(self, timeout: float, output_limit: int) -> bytes:
+        """A long message's time in the pipes is no fault of the code, and is not counted."""
+        start = time.monotonic()
         while True:
             with contextlib.suppress(queue.Empty):
-                return self._pipes.replies.get(timeout=0.01)
+                return self._pipes.replies.get(timeout=_POLL_SECONDS)
             if (status := self._process.poll()) is not None:
                 self.close()  # which lets its last words arrive
                 with contextlib.suppress(queue.Empty):
@@ -78,7 +79,7 @@ class Child:
                 self._fail("crash", _ending(status))
             if self._pipes.amount_printed > output_limit:
                 self._fail("endless-output", f"printed over {output_limit >> 20} MiB in one call")
-            if time.monotonic() > deadline:
+            if time.monotonic() > max(start, self._pipes.last_moved) + timeout:
                 self._fail("hang", f"did not return within {timeout:g} s")
             with contextlib.suppress(psutil.Error):
                 if _memory_of(psutil.Process(self._process.pid)) > MEMORY_LIMIT:
@@ -96,6 +97,7 @@ class _Pipes:
         self.replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self.printed: deque[bytes] = deque(maxlen=200)
         self.amount_printed = 0
+        self.last_moved = 0.0  # when a piece of a request or a reply last got through
         self.threads = [
             threading.Thread(target=self._write, args=[process.stdin], daemon=True),
             threading.Thread(target=self._read, args=[process.stdout, _REPLY_MARKS], daemon=True),
@@ -107,17 +109,26 @@ class _Pipes:
     def _write(self, pipe: IO[bytes]) -> None:
         with contextlib.suppress(OSError), pipe:  # it has died: the wait will say how
             for request in iter(self.requests.get, b""):
-                pipe.write(request)
-                pipe.flush()
+                for start in range(0, len(request), _PIECE):
+                    pipe.write(request[start : start + _PIECE])
+                    pipe.flush()
+                    self.last_moved = time.monotonic()
 
     def _read(self, pipe: IO[bytes], marks: tuple[bytes, ...]) -> None:
         with pipe:
-            while line := pipe.readline(_LONGEST_LINE if marks else 1 << 16):
+            while line := pipe.readline(_PIECE):
                 if line[:2].rstrip() in marks:
-                    self.replies.put(line)
+                    self.replies.put(self._whole(line, pipe))
                 else:
                     self.printed.append(line[-1000:])
                     self.amount_printed += len(line)
+
+    def _whole(self, start: bytes, pipe: IO[bytes]) -> bytes:
+        line = bytearray(piece := start)
+        while len(piece) == _PIECE and not piece.endswith(b"\n") and len(line) < _LONGEST_LINE:
+            self.last_moved = time.monotonic()
+            line += (piece := pipe.readline(_PIECE))
+        return bytes(line)
 
 
 def _ending(status: int) -> str:
