@@ -51,11 +51,15 @@ def compiler(language: str = "C") -> list[str]:
 
 
 @cache
+def _accepts(text: str, *command: str) -> bool:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as place:
+        return status_of(command, _TRIAL_SECONDS, text, cwd=place) == 0
+
+
 def _builds(language: str, *command: str) -> bool:
     """A Mac without Apple's tools has a `cc` that only offers to install them."""
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as place:
-        trial = *command, "-shared", "-fPIC", f"-x{language.lower()}", "-", "-o", "trial.so"
-        return status_of(trial, _TRIAL_SECONDS, "#include <stdint.h>\nint x;\n", cwd=place) == 0
+    trial = "-shared", "-fPIC", f"-x{language.lower()}", "-", "-o", "trial.so"
+    return _accepts("#include <stdint.h>\nint x;\n", *command, *trial)
 
 
 def _for_windows(*command: str) -> list[str]:
@@ -64,11 +68,9 @@ def _for_windows(*command: str) -> list[str]:
     return if_understood(unaligned, *command) if sys.platform == "win32" else []
 
 
-@cache
 def if_understood(flag: str, *command: str) -> list[str]:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as place:
-        trial = *command, flag, "-Werror", "-c", "-xc", "-", "-o", "trial.o"
-        return [flag] if status_of(trial, _TRIAL_SECONDS, "int x;\n", cwd=place) == 0 else []
+    trial = flag, "-Werror", "-c", "-xc", "-", "-o", "trial.o"
+    return [flag] if _accepts("int x;\n", *command, *trial) else []
 
 
 def have_compiler() -> bool:
