@@ -1,13 +1,17 @@
 """The course's colours, and the blank figure that every picture starts from."""
 
 import base64
+import html
 import io
+import re
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+
+from salsalab.show.printing import for_print
 
 # Okabe and Ito's palette, whose colours stay apart for colour-blind readers.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -38,6 +42,11 @@ class Picture(Figure):
     """A figure that shows itself when it ends a cell. pyplot never hears of it, so it is not
     shown twice; and it is opaque, so a dark theme cannot hide its labels."""
 
+    def savefig(self, fname: Any, **options: Any) -> None:
+        """As matplotlib's, but a PDF, SVG or EPS is fit for print with no further options."""
+        with for_print(self, fname, options.get("format")) as defaults:
+            super().savefig(fname, **defaults | options)
+
     def png(self) -> bytes:
         file = io.BytesIO()
         self.savefig(file, format="png", dpi=self.dpi * _SHARPNESS, metadata={"Software": None})
@@ -47,17 +56,24 @@ class Picture(Figure):
     def shown_width(self) -> int:
         return round(self.get_figwidth() * self.dpi)
 
+    @property
+    def alt(self) -> str:
+        """For a reader who cannot see it: its title, or else its panels' titles, as plain text."""
+        panels = [ax.get_title(loc) for ax in self.axes for loc in ("left", "center", "right")]
+        title = self.get_suptitle() or "; ".join(filter(None, panels))
+        title = re.sub(r"\$(.+?)\$", lambda math: re.sub(r"[{}\\]", "", math[1]), title)
+        return " ".join(title.split())
+
     def html(self) -> str:
-        data = base64.b64encode(self.png()).decode()
-        return f'<img src="data:image/png;base64,{data}" width="{self.shown_width}">'
+        source = f"data:image/png;base64,{base64.b64encode(self.png()).decode()}"
+        return f'<img src="{source}" width="{self.shown_width}" alt="{html.escape(self.alt)}">'
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        titles = [self.get_suptitle(), *(ax.get_title() for ax in self.axes)]
         data = {
             "image/png": base64.b64encode(self.png()).decode(),
-            "text/plain": f"<Figure: {next(filter(None, titles), 'untitled')}>",
+            "text/plain": f"<Figure: {self.alt or 'untitled'}>",
         }
-        return data, {"image/png": {"width": self.shown_width}}
+        return data, {"image/png": {"width": self.shown_width, "alt": self.alt}}
 
 
 def figure(
