@@ -7,7 +7,7 @@ LESSONS ?= $(wildcard notebooks/*.ipynb)
 # We install without compiling, so Python must be free to keep its bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: lab test lint bench notebooks wheels clean new-venv
+.PHONY: lab test lint bench notebooks site wheels clean new-venv
 
 lab: .venv/has-peers  ## open the course in JupyterLab
 	$(BIN)/salsalab lab notebooks --jupyter=--notebook-dir="$(CURDIR)" $(ARGS:%=--jupyter=%)
@@ -26,6 +26,9 @@ bench: .venv/has-peers  ## measure the speed targets on this machine
 
 notebooks: .venv/has-peers  ## run the lessons again and save their outputs
 	$(BIN)/python tools/run_notebooks.py $(LESSONS)
+
+site: .venv/has-site  ## build the lessons and the manual into site/, from the saved outputs
+	$(BIN)/python book/build.py
 
 wheels: .venv/has-wheels  ## build wheels for Windows, macOS and Linux into dist/
 	$(BIN)/python tools/build_wheels.py $(ARGS)
