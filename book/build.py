@@ -63,9 +63,8 @@ def add_listing(path: Path, source: Path) -> None:
     else:
         lexer = find_lexer_class_for_filename(path.name)
         body = f"~~~~~~{lexer.aliases[0] if lexer else 'text'}\n{path.read_text('utf-8')}\n~~~~~~"
-    page.write_text(
-        f"---\norphan: true\nnosearch: true\n---\n# `{name(path)}`\n\n{body}\n", "utf-8"
-    )
+    unlisted = "---\norphan: true\nnosearch: true\n---"
+    page.write_text(f"{unlisted}\n# `{name(path)}`\n\n{body}\n", "utf-8")
 
 
 def build(source: Path, output: Path) -> None:
