@@ -1,9 +1,9 @@
 cmake_minimum_required(VERSION 3.18)
 project(salsalab LANGUAGES NONE)
 
-# Lessons read and compile the C sources, so an installed package carries them and the course.
+# An installed package carries the course, with the manual and the C that its lessons use.
 if(NOT SKBUILD_STATE STREQUAL "editable")
-  install(DIRECTORY native notebooks DESTINATION salsalab PATTERN ".*" EXCLUDE)
+  install(DIRECTORY docs native notebooks DESTINATION salsalab PATTERN ".*" EXCLUDE)
 endif()
 
 # Without a compiler the package must still install, minus its C cores.

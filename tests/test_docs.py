@@ -37,8 +37,6 @@ def test_every_link_within_the_project_resolves(page):
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", text):
         target = page.parent / file if file else page
         assert target.exists() and (not anchor or anchor.lower() in anchors(target)), file
-        # `salsalab lab` copies the lessons alone.
-        assert page.suffix == ".md" or "/" not in file
 
 
 @pytest.mark.parametrize(

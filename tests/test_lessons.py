@@ -3,17 +3,14 @@
 import ast
 import json
 import re
-import subprocess
 from itertools import pairwise
-from subprocess import PIPE
 
 import nbformat
 import numpy as np
 import pytest
-from helpers import LESSONS, ROOT, need, need_program
+from helpers import LESSONS, ROOT, released_lesson
 from nbclient import NotebookClient
 
-RELEASE = "84e0b2a"
 each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 
 # A callback that raises does not stop a notebook, so each control is moved from code.
@@ -75,13 +72,7 @@ def test_lesson_runs_with_its_widgets_and_solutions(path, tmp_path):
 
 @pytest.mark.parametrize("number", range(13))
 def test_a_readers_copy_of_a_released_lesson_still_runs(number, tmp_path):
-    need_program("git")
-    git = ["git", "-C", ROOT]
-    listing = subprocess.run([*git, "ls-tree", "--name-only", RELEASE, "notebooks/"], stdout=PIPE)
-    need(listing.stdout, f"a clone with commit {RELEASE}")
-    name = listing.stdout.decode().split()[number]
-    text = subprocess.check_output([*git, "show", f"{RELEASE}:{name}"]).decode()
-    run_with_solutions(nbformat.reads(text, as_version=4), tmp_path)
+    run_with_solutions(nbformat.reads(released_lesson(number), as_version=4), tmp_path)
 
 
 def test_lesson_6_finds_the_bend_though_a_lone_chain_runs_fast():
@@ -110,3 +101,10 @@ def test_lesson_is_saved_executed_small_and_clean(path):
     assert "image/png" in saved and "jupyter.widget" not in saved
     assert not re.search(r"[ '\"(]/(home|root|tmp|work|Users)/", saved)
     assert path.stat().st_size < 1_300_000
+
+
+@each_lesson
+def test_lesson_marks_where_a_reader_can_stop(path):
+    cells = nbformat.read(path, as_version=4).cells
+    tags = [tag for cell in cells for tag in cell.metadata.get("tags", [])]
+    assert tags.count("stop") == 1 and tags.index("exercise") < tags.index("stop")

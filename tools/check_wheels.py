@@ -51,7 +51,7 @@ def faults(wheel: Path, tag: str, scratch: Path) -> list[str]:
     library = package / f"libsalsalab.{suffix}"
     headers = output("llvm-objdump", "--private-headers", library)
     wanted = defined("aarch64" if "arm64" in tag else "x86_64", scratch)
-    files = [*ROOT.glob("native/*.[ch]"), *ROOT.glob("notebooks/*.ipynb")]
+    files = [*ROOT.glob("native/*.[ch]"), *ROOT.glob("docs/*"), *ROOT.glob("notebooks/*.ipynb")]
     glibc = max(map(int, re.findall(r"GLIBC_2\.(\d+)", headers)), default=0)
     return [
         *(f"lacks {phrase}" for phrase in phrases if phrase not in headers),

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
-from salsalab.cli import bench, check, crypt, lab, seal, status
+from salsalab.cli import assign, bench, check, crypt, grade, lab, seal, status
 
-_MODULES = (lab, status, bench, check, crypt, seal)
+_MODULES = (lab, status, bench, check, assign, grade, crypt, seal)
 _STOPS = ("SIGTERM", "SIGHUP", "SIGQUIT")
 
 

@@ -5,11 +5,13 @@ from __future__ import annotations
 import argparse
 import json
 import re
-from contextlib import closing
+from collections.abc import Generator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from salsalab.cli.files import warn
 from salsalab.cli.parsing import add_cipher_options, command, expanded
-from salsalab.cli.spreadsheet import print_csv
+from salsalab.cli.spreadsheet import gathered, print_csv, print_table
 
 if TYPE_CHECKING:
     from salsalab.verify import Report
@@ -22,6 +24,7 @@ _EXAMPLES = """
     salsalab check --ask
     salsalab check mine.py --rotations 5,11,15,20 --constants "sixteen letters!"
     salsalab check handins/* --format csv > marks.csv
+    salsalab check handins/* --assigned week3
 """
 _FORMATS = ("text", "csv", "json")
 
@@ -69,6 +72,7 @@ def register(commands: Any) -> None:
     add("--run", dest="commands", action="append", metavar="COMMAND", help="any other language")
     add("--ask", action="store_true", help="print one input, whose output you then paste")
     add_check_options(parser)
+    add("--assigned", type=Path, metavar="DIR", help="each has a cipher from `salsalab assign`")
     add("--format", choices=_FORMATS, default="text", help="default: text")
     add("--json", dest="format", action="store_const", const="json", help="as --format json")
     add("--time", nargs="*", type=level, metavar="LEVEL", help="time what passes, C at O0 O2 ...")
@@ -83,6 +87,7 @@ def run(arguments: argparse.Namespace) -> int:
     could not be checked; with several submissions, the highest.
     """
     from salsalab.verify import Command
+    from salsalab.verify.batch import check_each
     from salsalab.verify.options import make_options
     from salsalab.verify.run.pasted import QUESTION
 
@@ -97,38 +102,51 @@ def run(arguments: argparse.Namespace) -> int:
     options = check_options(arguments)
     patience = options.pop("patience", 40 if len(handins) == 1 else 2)
     make_options(**options)  # so that a bad one is not blamed on each hand-in
+    if arguments.assigned:
+        return _mark(handins, arguments, options | {"patience": patience})
     jobs = [(handin, options | {"patience": patience}) for handin in handins]
-    reports = _check_and_print(jobs, arguments.format)
+    reports = _print_reports(check_each(jobs), len(jobs), arguments)
     if passing := [handin for handin, report in zip(handins, reports) if report.ok]:
         _measure(passing, arguments, options | {"patience": 0})
     return max(report.exit_code for report in reports)
 
 
-def _check_and_print(jobs: list[tuple[Any, dict[str, Any]]], form: str) -> list[Report]:
-    """After Ctrl-C, it still prints the reports that were finished."""
-    from tqdm import tqdm
+def _mark(handins: list[Any], arguments: argparse.Namespace, options: dict[str, Any]) -> int:
+    from salsalab.classroom.marking import mark_each
+    from salsalab.classroom.record import read_record
 
-    from salsalab.verify.batch import check_each
+    if options.keys() & {"family", "rounds", "rotations", "constants"}:
+        raise ValueError("--assigned chooses each cipher: leave out the options that describe one")
+    if arguments.time is not None or arguments.profile:
+        raise ValueError("--assigned is for verdicts: leave out --time and --profile")
+    record = read_record(arguments.assigned.expanduser())
+    reports = _print_reports(mark_each(handins, options, record), len(handins), arguments)
+    present = {report.student for report in reports}
+    if len(handins) > 1 and (absent := [name for name in record.ciphers if name not in present]):
+        warn(f"no hand-in from {len(absent)}: {'; '.join(absent)}")
+    return max(report.exit_code for report in reports)
 
-    finished: dict[int, Report] = {}
-    hidden = True if len(jobs) == 1 else None  # None: shown only on a terminal
-    try:
-        with closing(check_each(jobs)) as each:
-            finished.update(
-                tqdm(each, total=len(jobs), disable=hidden, leave=False, unit="hand-in")
-            )
-    finally:
-        reports = [report for _, report in sorted(finished.items())]
-        if form == "json":
+
+def _print_reports(
+    each: Generator[tuple[int, Report], None, None], count: int, arguments: argparse.Namespace
+) -> list[Report]:
+    columns = ["student"] * bool(arguments.assigned) + ["submission", "status", "finding"]
+    with gathered(each, count, "hand-in") as reports:
+        rows = [_row(report, bool(arguments.assigned)) for report in reports]
+        if arguments.format == "json":
             print(json.dumps([report.as_dict() for report in reports], indent=2))
-        elif form == "csv":
-            print_csv([_row(report) for report in reports])
+        elif arguments.format == "csv":
+            print_csv(rows)
+        elif count > 1:
+            print_table([{column: row[column] for column in columns} for row in rows])
         elif reports:
-            print(reports[0] if len(jobs) == 1 else _table(reports))
+            print(reports[0])
     return reports
 
 
 def _finding(report: Report) -> str:
+    if report.computes:
+        return f"computes {report.computes}"
     if report.failures:
         return ": ".join(filter(None, map(", ".join, (report.stages, report.causes))))
     if report.obstacle:
@@ -136,8 +154,8 @@ def _finding(report: Report) -> str:
     return f"{report.scope} alone" if report.scope else ""
 
 
-def _row(report: Report) -> dict[str, str]:
-    return {
+def _row(report: Report, has_student: bool) -> dict[str, str]:
+    return ({"student": report.student or ""} if has_student else {}) | {
         "submission": report.submission,
         "status": report.status,
         "cipher": report.cipher,
@@ -148,17 +166,6 @@ def _row(report: Report) -> dict[str, str]:
         "call": report.call or "",
         "finding": _finding(report),
     }
-
-
-def _table(reports: list[Report]) -> str:
-    from tabulate import tabulate
-
-    rows = [[_on_one_line(text) for text in (r.submission, r.status, _finding(r))] for r in reports]
-    return tabulate(rows, ["submission", "status", "finding"], disable_numparse=True)
-
-
-def _on_one_line(text: str) -> str:
-    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
 
 
 def _measure(handins: list[Any], arguments: argparse.Namespace, options: dict[str, Any]) -> None:

@@ -2,17 +2,22 @@
 
 import functools
 import html
+import json
 import math
 import operator
+import os
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, NoReturn
 
 from salsalab.toolchain.alarm import alarm
 from salsalab.verify.report import UNWRAPPED
 
 PATIENCE = 10.0  # seconds of work for the processor, so a busy machine does not shorten it
+LOG = "SALSALAB_VERDICTS"  # `salsalab grade` sets this variable to a file, to collect the verdicts
+RESTARTED = "If a cell above defines it, the kernel has forgotten that cell or never ran it"
 
 Outcome = Literal["Correct", "Not yet", "Your turn", "Not checked"]
 
@@ -85,6 +90,14 @@ def checker(judge: Callable[..., str]) -> Callable[..., Verdict]:
 
     @functools.wraps(judge)
     def check(*answers: Any, **named: Any) -> Verdict:
+        verdict = reach_verdict(*answers, **named)
+        if log := os.environ.get(LOG):
+            with Path(log).open("a", encoding="utf-8") as file:
+                name = f"{judge.__module__.rpartition('.')[2]}.{judge.__name__}"
+                print(json.dumps([name, verdict.outcome, verdict.message]), file=file)
+        return verdict
+
+    def reach_verdict(*answers: Any, **named: Any) -> Verdict:
         parts = [*answers, *named.values()]
         try:
             if all(part is ... for part in parts):
@@ -113,9 +126,8 @@ def forgotten(error: BaseException) -> Verdict:
     """A name that is not defined says nothing about the answer: a restart is the usual cause."""
     return Verdict(
         "Not checked",
-        f"The {error}. If a cell above defines it, the kernel has forgotten that cell or never ran "
-        "it, as after a restart: choose Run ▸ Run All Above Selected Cell (or Run All Cells), and "
-        "try again. Otherwise, check its spelling.",
+        f"The {error}. {RESTARTED}, as after a restart: choose Run ▸ Run All Above Selected Cell "
+        "(or Run All Cells), and try again. Otherwise, check its spelling.",
     )
 
 

@@ -39,7 +39,7 @@ def declare(function: Any, result: Any, *arguments: Any) -> Any:
 
 
 def folder(name: str) -> Path:
-    """`native` or `notebooks`: inside an installed package, beside it in a checkout."""
+    """`docs`, `native` or `notebooks`: inside an installed package, beside it in a checkout."""
     return _PACKAGE / name if (_PACKAGE / name).is_dir() else _PACKAGE.parent / name
 
 

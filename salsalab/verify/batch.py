@@ -17,8 +17,8 @@ Job = tuple[Any, dict[str, Any]]  # a hand-in, and the options for it
 
 def check_each(jobs: Sequence[Job]) -> Generator[tuple[int, Report], None, None]:
     """Each report as soon as it is ready, with the number of its job."""
-    if len(jobs) == 1:
-        yield _check((0, jobs[0]))
+    if len(jobs) <= 1:
+        yield from map(_check, enumerate(jobs))
         return
     workers = min(len(jobs), os.cpu_count() or 1)
     with multiprocessing.get_context("spawn").Pool(workers, _leave_stopping_to_the_parent) as pool:

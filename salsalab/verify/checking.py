@@ -52,6 +52,7 @@ def examine(submission: Any, options: Options, patience: float) -> tuple[Report,
         for program in programs_in(submission, options):
             with program:
                 examined = Examination(program, options, callable(submission)).run(patience)
+                report.computes = report.computes or examined.other_cipher()
             outermost += _add(report, examined)
     except CannotCheck as obstacle:
         report.obstacle = str(obstacle)

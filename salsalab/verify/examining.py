@@ -1,6 +1,7 @@
 """One program, from its functions to a verdict on each that counts."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from salsalab.spec.variant import Variant
@@ -56,6 +57,25 @@ class Examination:
         if names := sorted({f.name for f in self._code.references if looks_like_an_encryptor(f)}):
             self.untested.append(f"{', '.join(names)}: a reference, which earns nothing")
         return self
+
+    def other_cipher(self) -> str | None:
+        """Which of the options' `others` the code computes, if it has not passed."""
+        titles = {variant: title for title, variant in self.options.others}
+        if not titles or not (self.obstacle or any(v.failure for v in self.verdicts)):
+            return None
+        streams, words = self._shapes()
+        known, own = [*self.options.variants, *titles], self.options.variants
+        for function in self._probings:
+            with suppress(CannotCheck):
+                exact = probe(self.program, streams[function], known).exact
+                if exact and exact.variant not in own:
+                    return titles[exact.variant]
+        for function, (role, shapes) in sorted(words.items(), key=lambda f: -ROLES.index(f[1][0])):
+            with suppress(CannotCheck):
+                entry, is_exact = self._word_entry(function, role, shapes, known)
+                if entry and is_exact and entry.variant not in own:
+                    return f"the {role} of {titles[entry.variant]}"
+        return None
 
     def _is_given(self, verdict: Verdict) -> bool:
         return verdict.entry.call.function == self._given
@@ -130,7 +150,7 @@ class Examination:
             if function in judged or (role != "core" and wrong & self._code.reached_from(function)):
                 continue
             try:
-                entry, is_exact = self._word_entry(function, role, shapes)
+                entry, is_exact = self._word_entry(function, role, shapes, self._variants(function))
             except CannotCheck as obstacle:
                 self.program.remarks.insert(0, str(obstacle))
                 continue
@@ -140,11 +160,12 @@ class Examination:
                 wrong |= {function} if verdict.failure else set()
 
     def _word_entry(
-        self, function: Function, role: str, shapes: list[Call]
+        self, function: Function, role: str, shapes: list[Call], variants: list[Variant]
     ) -> tuple[Entry | None, bool]:
         """The call that gives a right answer. Failing that, the likeliest that gives any."""
-        variants, answering, ours, idle = self._variants(function), None, None, None
+        answering, ours, idle = None, None, None
         given = examples(variants[0], role)[-1][0]
+        right = {examples(variant, role)[-1][1]: variant for variant in reversed(variants)}
         calls = (pair for shape in shapes for pair in with_forms(self.program, shape))
         for _, call in sorted(calls, key=lambda pair: pair[0]):
             entry = Entry(self.program, call, variants[0])
@@ -155,9 +176,8 @@ class Examination:
                 if error.is_costly or error.code == "waits-for-input":
                     break
                 continue
-            for variant in variants:
-                if got == examples(variant, role)[-1][1]:
-                    return replace(entry, variant=variant), True
+            if got in right:
+                return replace(entry, variant=right[got]), True
             if got == given:
                 idle = idle or entry
             else:

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,6 +19,7 @@ class Options:
     crypt: str | None
     flags: str
     timeout: float
+    others: tuple[tuple[str, Variant], ...] = ()  # what it must not be, each with its description
 
     def variants_for(self, name: str, text: str = "") -> list[Variant]:
         """A name may say which cipher and how many rounds. Else the text's favourite is first."""
@@ -49,6 +50,7 @@ def make_options(
     variant: Variant | None = None,
     rotations: Sequence[int] | None = None,
     constants: Sequence[int] | None = None,
+    others: Mapping[str, Variant] | None = None,
 ) -> Options:
     if variant is not None and family is not None:
         raise ValueError("give a variant or a family, not both")
@@ -72,4 +74,5 @@ def make_options(
         crypt,
         shlex.join(split(flags) if isinstance(flags, str) else flags),
         timeout,
+        tuple((others or {}).items()),
     )

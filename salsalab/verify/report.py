@@ -111,10 +111,14 @@ class Report:
     obstacle: str | None = None  # why it could not be checked
     call: str | None = None  # how the code was called
     scope: str | None = None  # the part that was checked, if it is not the whole cipher
+    student: str | None = None  # whose it is, if ciphers were assigned
+    computes: str | None = None  # the other cipher that it then turned out to be
 
     @property
     def status(self) -> Status:
-        return "wrong" if self.failures else "could not check" if self.obstacle else "pass"
+        if self.failures or self.computes:
+            return "wrong"
+        return "could not check" if self.obstacle else "pass"
 
     @property
     def ok(self) -> bool:
@@ -144,6 +148,8 @@ class Report:
     def __repr__(self) -> str:
         alone = f", for {self.scope} alone" if self.ok and self.scope else ""
         lines = [f"{self.submission}, checked as {self.cipher}: {self.status.upper()}{alone}"]
+        lines += [_indent(self.student, "student  ")] if self.student else []
+        lines += [_indent(f"It computes {self.computes}.", "NOT OWN  ")] if self.computes else []
         lines += self.obstacle.splitlines() if self.obstacle else []
         lines += [_indent(self.call, "called   ")] if self.call else []
         lines += [_indent(f"{name}: {what}", "passed   ") for name, what in self.passed.items()]

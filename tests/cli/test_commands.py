@@ -1,35 +1,15 @@
-import nbformat
 import pytest
-from helpers import LESSONS, ROOT, assert_one_line, salsalab
+from helpers import assert_one_line, salsalab
 
 from salsalab import available_backends, missing_backends
 
-COURSE = {lesson.name for lesson in LESSONS}
-
 
 @pytest.mark.parametrize(
-    "name", ["lab", "info", "selftest", "bench", "check", "crypt", "seal", "open"]
+    "name",
+    ["lab", "info", "selftest", "bench", "check", "assign", "grade", "crypt", "seal", "open"],
 )
 def test_every_command_has_examples(name):
     assert f"salsalab {name}" in salsalab(name, "--help").stdout.decode().partition("examples:")[2]
-
-
-def test_lab_copies_the_course_and_never_overwrites(tmp_path):
-    (mine := tmp_path / "01-quarterround.ipynb").write_text("my work")
-    assert b"Left the 1" in salsalab("lab", tmp_path, "--copy-only").stdout
-    assert mine.read_text() == "my work"
-    assert {path.name for path in tmp_path.iterdir()} == COURSE
-    name = "02-transposition.ipynb"
-    assert (tmp_path / name).read_bytes() == (ROOT / "notebooks" / name).read_bytes()
-
-
-def test_a_handout_has_the_exercises_and_no_solutions(tmp_path):
-    salsalab("lab", tmp_path / "week 1", "--no-solutions", "--copy-only")
-    lessons = list(tmp_path.glob("week 1/*.ipynb"))
-    assert {lesson.name for lesson in lessons} == COURSE
-    for lesson in lessons:
-        nbformat.validate(nbformat.read(lesson, as_version=4))
-        assert '"exercise"' in lesson.read_text() and "<summary>Solution" not in lesson.read_text()
 
 
 def test_info_lists_every_backend_and_why_any_is_missing():

@@ -183,7 +183,7 @@ def _exact(entry: Entry, output: bytes, variants: Sequence[Variant]) -> Entry | 
     return None
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=1 << 14)  # enough for the ciphers of a whole class
 def _first_blocks(
     variant: Variant, case: Case, orders: tuple[tuple[str, str, int], ...]
 ) -> list[bytes]:

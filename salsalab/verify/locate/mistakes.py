@@ -98,6 +98,10 @@ def in_the_rounds(model: Model) -> Iterator[Mistake]:
     )
     text = "every step of the quarterround reads its inputs, where it must read the new words."
     yield mistake(ROUNDS, "stale-values", text, steps=stale)
+    if model.variant.distances != (usual := tuple(model.variant.design.rotations)):
+        text = f"it rotates by the usual distances, {usual}, not by {model.variant.distances}."
+        steps = Model.of(replace(model.variant, rotations=None)).steps
+        yield mistake(ROUNDS, "rotation-distance", text, steps=steps)
     if [[len(group) for group in groups] for groups in model.schedule] == [[4] * 4] * 2:
         yield from _in_the_schedule(*model.schedule)
     if model.variant.family in ("salsa", "chacha"):
@@ -276,6 +280,11 @@ def in_the_state(model: Model) -> Iterator[Mistake]:
         ("nonce-cut", "the nonce is not used at all.", "nonce", lambda nonce: bytes(len(nonce))),
     ):
         yield mistake(INPUT, code, text, **{field: way})
+    if model.variant.constants:
+        text = "the constants are the usual ones, not those that were asked for."
+        for words in filter(None, [design.constants.values(), design.short_key]):
+            usual = to_bytes(list(words))
+            yield mistake(INPUT, "other-constants", text, constants=lambda _, usual=usual: usual)
     text = "bytes are read as signed char, so those over 127 spoil their word. Use uint8_t."
     yield mistake(INPUT, "signed-bytes", text, key=_sign_extended, nonce=_sign_extended)
     for style in ("d", "x"):
