@@ -28,4 +28,4 @@ jobs:
       - name: Run the tests
         run: |
           unset CI # with it set, a test that lacks an optional tool fails instead of skipping
-          python -m pytest -n auto --maxprocesses 4 --dist loadgroup
+          python -m pytest -n auto --maxprocesses 4 --dist loadgroup --all
