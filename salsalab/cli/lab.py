@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+import sysconfig
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -113,6 +114,8 @@ def _start_jupyter(*options: str) -> None:
 
     settings = [os.environ.get("JUPYTER_CONFIG_PATH"), str(Path(__file__).with_name("jupyter"))]
     os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, settings))
+    # So that its terminals and `!` cells find the command, though the environment is not activated.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     # Containers and WSL often have no other user.
     as_root = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     LabApp.launch_instance([*as_root, *options])  # type: ignore[no-untyped-call]
