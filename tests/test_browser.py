@@ -25,6 +25,7 @@ OFFLINE = [
 ]
 LESSON = "00-start-here.ipynb"
 AWKWARD_CELLS = [
+    "!salsalab info",
     "import time\nfrom salsalab.progress import progress\n"
     "for _ in progress(range(5), doing='dawdling', delay=0): time.sleep(0.3)",
     "def brittle(n):\n    return show.bits([1 // (1 - n)], 'whole')\n"
@@ -112,6 +113,7 @@ def test_a_lesson_is_run_saved_and_opened_again(page, tmp_path):
     with opened(page, ours, tmp_path):
         choose(page, "Run", "runmenu:run-all")
         expect(brittle.locator("img")).to_be_visible()
+        expect(page.locator(".jp-OutputArea", has_text="default backend")).to_have_count(1)
         expect(page.locator(".jp-OutputArea", has_text="dawdling")).to_have_count(0)
         expect(rings.get_by_text(ASLEEP)).to_be_hidden()
         type_rounds("7")
