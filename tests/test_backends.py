@@ -193,6 +193,7 @@ def test_encrypting_in_c_imports_nothing_heavy():
     assert not {"numpy", "numba", "sympy", "matplotlib", "pandas"} & set(loaded)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lanes", [4, 32])
 def test_numba_is_right_at_the_widths_of_other_processors(lanes):
     script = f"""

@@ -13,7 +13,7 @@ import nbformat
 import pytest
 from helpers import ROOT, SALSALAB, need_module, need_program, posix_only
 
-pytestmark = posix_only
+pytestmark = [pytest.mark.slow, posix_only]
 QUIET_BROWSER = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
 OFFLINE = [
     "--no-browser",

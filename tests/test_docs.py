@@ -76,6 +76,7 @@ def test_whatever_a_lesson_imports_is_in_the_manual():
     assert not {name for name in used if not set(name.split(".")[1:]) <= listed}
 
 
+@pytest.mark.slow
 def test_the_c_example_prints_a_published_keystream(tmp_path):
     need_c_library()
     [example] = re.findall(r"```c\n(.*?)```", prose(ROOT / "docs/api.md"), re.DOTALL)

@@ -70,6 +70,7 @@ def test_lesson_runs_with_its_widgets_and_solutions(path, tmp_path):
     run_with_solutions(nbformat.read(path, as_version=4), tmp_path, MOVE_EVERY_CONTROL)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", range(13))
 def test_a_readers_copy_of_a_released_lesson_still_runs(number, tmp_path):
     run_with_solutions(nbformat.reads(released_lesson(number), as_version=4), tmp_path)

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from base64 import b64encode
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -114,7 +115,8 @@ def test_a_lesson_has_its_figures_its_folded_solutions_and_its_notebook(site, pa
 def test_a_broken_link_or_an_untitled_figure_stops_the_build(tmp_path):
     root = checkout(tmp_path)
     (root / "README.md").write_text("# Front\n\n[Gone](docs/gone.md)\n")
-    figure = nbformat.v4.new_output("display_data", {"image/png": ""})
+    picture = b64encode((ROOT / "docs/quarterround.png").read_bytes()).decode()
+    figure = nbformat.v4.new_output("display_data", {"image/png": picture})
     cells = [nbformat.v4.new_markdown_cell("# A"), nbformat.v4.new_code_cell(outputs=[figure])]
     (root / "notebooks").mkdir()
     nbformat.write(nbformat.v4.new_notebook(cells=cells), root / "notebooks/a.ipynb")

@@ -25,7 +25,7 @@ This is an exercise: real secrets belong in an audited library.
 
 The constants are 16 ASCII letters and digits. As little-endian words, they go in places 0, 5, 10
 and 15 of the state: {constants}.
-Keys have 32 bytes and nonces 8. If you also take 16-byte keys, use these same constants.
+Keys have 32 bytes and nonces 8.
 
 WORKED EXAMPLES, in hex. Test each layer before you write the next.
 

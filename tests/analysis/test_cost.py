@@ -41,6 +41,7 @@ def test_the_attackers_view_equals_the_definition(design):
     assert seen == {0, 1}
 
 
+@pytest.mark.slow
 def test_salsa20_7_costs_what_was_published():
     with ThreadPoolExecutor(2) as pool:
         cost = attack_cost(Variant("salsa", 7), *SALSA, 0.5, executor=pool)

@@ -198,6 +198,7 @@ def test_neutral_bits_give_up_hidden_key_bits_of_seven_rounds(rounds, key):
     assert recovery.by_neutral_bits(variant, blocks, x, [(1, 14)], 4, *hidden) == key
 
 
+@pytest.mark.slow
 @pytest.mark.xdist_group("report")
 def test_the_report_ranks_designs():
     bytewise, short = Variant("salsa", rotations=(8, 8, 16, 16)), Variant("salsa", 2)
@@ -211,6 +212,7 @@ def test_the_report_ranks_designs():
     assert comparison.overview(found).png().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 @pytest.mark.xdist_group("report")
 def test_the_report_tests_a_linear_cipher_and_says_where_it_stopped():
     found = analysis.report(Variant("salsa", 30, xor_for_add=True, constants=[0] * 4), 2**12)

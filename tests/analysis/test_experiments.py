@@ -79,6 +79,7 @@ def test_a_seed_gives_one_answer_however_the_work_is_split(monkeypatch):
     assert bias(SALSA4, FLIP, OBSERVE, 2**23 + 77, seed=6) != expected[0]
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_that_answer_too():
     distributed = need_module("distributed")
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1"}

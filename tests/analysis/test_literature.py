@@ -56,6 +56,7 @@ def test_twenty_rounds_have_no_neutral_bits():
     assert np.abs(found.values / found.stderr).max() < 4.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("family", "rounds", "changed"),
     [("salsa", (3, 4, 5), [16.3, 111.6, 234.4]), ("chacha", (2, 3, 4), [26.5, 182.2, 255.9])],

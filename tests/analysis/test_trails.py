@@ -70,6 +70,7 @@ def test_the_rules_hold_at_the_top_of_wide_words():
         differential_probability(0, 0, 16, bits=4)
 
 
+@pytest.mark.slow
 @each_kind
 @pytest.mark.parametrize("design", SMALL, ids=lambda design: design.name)
 def test_optima_on_four_small_words_equal_exhaustive_search(design, kind):
@@ -90,6 +91,7 @@ def test_optima_on_four_small_words_equal_exhaustive_search(design, kind):
                     search(last=last)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name, kind, most",
     [("salsa", "differential", 3), ("chacha", "differential", 3), ("chacha", "linear", 2)],

@@ -47,6 +47,7 @@ def test_missing_tools_are_named(monkeypatch):
         arduino.simulate()
 
 
+@pytest.mark.slow
 def test_the_sketch_compiles_for_an_uno_and_runs(tmp_path):
     need_program("arduino-builder", "simavr")
     library = shutil.copytree(ROOT / "native", tmp_path / "libraries" / "salsalab")

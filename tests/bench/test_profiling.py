@@ -16,6 +16,7 @@ def perf(tmp_path):
     need(probe.returncode == 0, "permission to use perf")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "tools", "function"),
     [("spec.py", [None], "quarterround"), ("ecrypt.c", ["callgrind", "perf"], "next_block")],
@@ -50,6 +51,7 @@ def test_a_library_is_profiled_by_perf(perf):
         bench.profile("libsodium", tool="callgrind")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif("c-avx512" not in available_backends(), reason="needs AVX-512")
 def test_avx512_goes_to_perf_or_says_why_not(tmp_path, perf, monkeypatch):
     need_program("valgrind")

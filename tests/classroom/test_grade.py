@@ -34,6 +34,7 @@ def statuses(grade):
     return [exercise["status"] for exercise in grade["exercises"]]
 
 
+@pytest.mark.slow
 def test_a_students_copy_of_a_released_lesson(tmp_path):
     notebook = nbformat.reads(released_lesson(0), as_version=4)
     first, second, third = (c for c in notebook.cells if "exercise" in c.metadata.get("tags", []))
@@ -78,6 +79,7 @@ def test_a_broken_notebook_costs_only_its_own_row(tmp_path):
     assert not done.stderr and not (tmp_path / "mine.py").read_text().endswith("#")
 
 
+@pytest.mark.slow
 def test_an_endless_loop_costs_only_its_own_exercise(tmp_path):
     endless = "while True: print('x' * 999)\nexercises.recover_keystream(f)"
     deaf = "import signal, time\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\ntime.sleep(999)"

@@ -17,6 +17,7 @@ def rows_from(*arguments):
     return json.loads(done.stdout)["rows"]
 
 
+@pytest.mark.slow
 def test_another_cipher_joins_the_table_of_scenarios_and_its_picture(tmp_path):
     need_c_library()
     options = "--backend", "c-transpose", "--trials", 3, "--plot", tmp_path / "plot.png"
@@ -26,6 +27,7 @@ def test_another_cipher_joins_the_table_of_scenarios_and_its_picture(tmp_path):
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 def test_hand_ins_of_one_name_race_at_each_level_against_their_own_cipher(tmp_path):
     need_c_library()
     files = [hand_in(tmp_path / who, "chacha.c") for who in ("ada", "bob")]

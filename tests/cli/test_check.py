@@ -86,6 +86,7 @@ def test_json_holds_a_report_for_each_and_none_of_their_printing(tmp_path, class
     assert set(failure["divergence"]) == {"block", "word", "expected", "got"}
 
 
+@pytest.mark.slow
 def test_time_and_profile_of_code_that_passes(tmp_path):
     need_program("valgrind")
     hand_in(tmp_path, "ecrypt.c")
@@ -153,6 +154,7 @@ def test_a_cell_that_passes_with_a_local_header_can_be_timed(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_notebook_checks_its_own_functions_and_outlives_them(tmp_path):
     (shown,) = in_a_notebook(
         tmp_path,

@@ -23,6 +23,7 @@ def test_own_core(answer, words):
     assert_hint(exercises.own_core(answer), words)
 
 
+@pytest.mark.slow
 def test_an_endless_core_is_stopped_in_the_child_process():
     def endless(words):
         while True:

@@ -100,7 +100,16 @@ def need_x86():
         pytest.skip("needs Linux on x86-64")
 
 
-@pytest.mark.parametrize(("compiler", "flags"), [("cc", ""), ("clang", ""), ("cc", SANITIZE)])
+@pytest.mark.parametrize(
+    ("compiler", "flags"),
+    [
+        ("cc", ""),
+        *(
+            pytest.param(*each, marks=pytest.mark.slow)
+            for each in [("clang", ""), ("cc", SANITIZE)]
+        ),
+    ],
+)
 def test_every_kernel_from_plain_c(build, compiler, flags):
     need_c_library()
     _, names = run_and_check(program := build(compiler, flags))
@@ -110,6 +119,7 @@ def test_every_kernel_from_plain_c(build, compiler, flags):
     assert run_and_check(program, 31 - QUICK_VECTORS)[1] == names
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mask", range(64))
 def test_every_subset_of_features_with_sixteen_lanes_emulated(build, mask):
     need_x86()
@@ -137,6 +147,7 @@ def test_wide_registers_need_the_operating_system_too(xcr0, features):
     assert library().salsalab_x86_features(zen5, everything, everything, xcr0) == features | ADX
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("compiler", "flags", "emulator", "default"),
     [
@@ -155,6 +166,7 @@ def test_other_machines(build, compiler, flags, emulator, default):
     assert run_and_check(*emulator.split(), build(compiler, flags))[0] == default
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("compiler", "flags"), [("gcc", ""), ("clang", "-gdwarf-4"), ("gcc", "-O1 -DLIMB_BITS=8")]
 )

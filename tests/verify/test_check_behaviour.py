@@ -61,6 +61,7 @@ def no_child_is_left():
     assert set(psutil.Process().children(recursive=True)) <= before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("cause", "name", "statement"), MISBEHAVIOUR, ids=lambda text: text[:20])
 def test_misbehaviour_is_named(tmp_path, capfd, cause, name, statement):
     timeout = {"hang": 1, "waits-for-input": 1}.get(cause, 30)

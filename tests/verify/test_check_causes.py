@@ -160,6 +160,7 @@ def test_an_unlisted_mistake_is_located_and_not_guessed_at(tmp_path):
     assert shown["got"][shown["word"]] + "*" in str(report)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "edits"),
     [

@@ -153,7 +153,9 @@ class StreamCheck:
         trial = other.attempt(other.case(0, min(self._longest, 130)))
         if trial.passed:
             return [16, 32]
-        if not trial.error and (entry.call.is_ours or other.key_size == 32):
+        # A task with other constants says nothing of the short key's, so there code may differ.
+        is_held_to_it = entry.call.is_ours and not entry.variant.constants
+        if not trial.error and (is_held_to_it or other.key_size == 32):
             found = diagnose(other, trial)
             if _means_to_take(found):
                 verdict.diagnosis, verdict.failure = found, _failure(other, trial, found)
