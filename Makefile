@@ -12,7 +12,7 @@ unexport PYTHONDONTWRITEBYTECODE
 lab: .venv/has-peers  ## open the course in JupyterLab
 	$(BIN)/salsalab lab notebooks --jupyter=--notebook-dir="$(CURDIR)" $(ARGS:%=--jupyter=%)
 
-test: .venv/has-test  ## run the tests, lessons included
+test: .venv/has-test  ## run the tests, lessons included; ARGS=--all adds the slow ones
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup $(ARGS)
 
 lint: .venv/has-lint  ## check style, types and layers
