@@ -38,14 +38,18 @@ def describe_figures(app: Sphinx, tree: nodes.document) -> None:
     path = app.env.doc2path(app.env.docname)
     if path.suffix != ".ipynb":
         return
-    outputs = [out for cell in nbformat.read(path, 4).cells for out in cell.get("outputs", [])]
-    figures = [out for out in outputs if "image/png" in out.get("data", {})]
-    images = [
-        node for node in tree.findall(nodes.image) if node.parent.get("mime_type") == "image/png"
-    ]
-    for image, figure in zip(images, figures, strict=True):
-        image["alt"] = figure.metadata.get("image/png", {}).get("alt", "")
-    if missing := sum(not image["alt"] for image in images):
+    cells, missing = nbformat.read(path, 4).cells, 0
+    # Cell by cell, since a cell or its outputs may be left out of the page.
+    for shown in tree.findall(nodes.container):
+        if shown.get("nb_element") != "cell_code":
+            continue
+        outputs = cells[shown["cell_index"]].outputs
+        figures = [out for out in outputs if "image/png" in out.get("data", {})]
+        images = [n for n in shown.findall(nodes.image) if n.parent.get("mime_type") == "image/png"]
+        for image, figure in zip(images, figures, strict=False):
+            image["alt"] = figure.metadata.get("image/png", {}).get("alt", "")
+            missing += not image["alt"]
+    if missing:
         advice = "figures without alt text: %d. Give each a title, and run `make notebooks`."
         logging.getLogger(__name__).warning(advice, missing, location=app.env.docname)
 

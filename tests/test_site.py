@@ -117,11 +117,14 @@ def test_a_broken_link_or_an_untitled_figure_stops_the_build(tmp_path):
     (root / "README.md").write_text("# Front\n\n[Gone](docs/gone.md)\n")
     picture = b64encode((ROOT / "docs/quarterround.png").read_bytes()).decode()
     figure = nbformat.v4.new_output("display_data", {"image/png": picture})
-    cells = [nbformat.v4.new_markdown_cell("# A"), nbformat.v4.new_code_cell(outputs=[figure])]
+    cells = [nbformat.v4.new_markdown_cell("# A")] + [
+        nbformat.v4.new_code_cell("figure", outputs=[figure], metadata={"tags": tags})
+        for tags in (["remove-output"], [])
+    ]
     (root / "notebooks").mkdir()
     nbformat.write(nbformat.v4.new_notebook(cells=cells), root / "notebooks/a.ipynb")
     done = build(root)
-    assert done.returncode and "gone.md" in done.stderr and "without alt text" in done.stderr
+    assert done.returncode and "gone.md" in done.stderr and "without alt text: 1." in done.stderr
     assert not (root / "site").exists()
 
 
