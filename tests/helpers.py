@@ -2,9 +2,13 @@
 
 import importlib
 import os
+import re
 import shutil
+import socket
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -74,3 +78,14 @@ def salsalab(*arguments, input=b"", **options):
 def assert_one_line(done, cause):
     [line] = done.stderr.decode().splitlines()
     assert done.returncode != 0 and line.startswith("salsalab: ") and cause in line
+
+
+def jupyter_address(log):
+    """Its address and `token=...`, once it listens: it names them a little earlier."""
+    found = (re.search(r"(http://127\S+:(\d+))/lab\?(token=\w+)", line) for line in log)
+    address, port, token = next(filter(None, found)).groups()
+    for _ in range(300):
+        with suppress(ConnectionError), socket.create_connection(("127.0.0.1", int(port))):
+            break
+        time.sleep(0.2)
+    return address, token

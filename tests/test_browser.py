@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -11,7 +10,7 @@ from contextlib import contextmanager
 
 import nbformat
 import pytest
-from helpers import ROOT, SALSALAB, need_module, need_program, posix_only
+from helpers import ROOT, SALSALAB, jupyter_address, need_module, need_program, posix_only
 
 pytestmark = [pytest.mark.slow, posix_only]
 QUIET_BROWSER = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
@@ -66,13 +65,12 @@ def opened(page, command, folder):
     options = {"env": os.environ | places, "stderr": subprocess.PIPE, "text": True}
     server = subprocess.Popen(command, cwd=folder, start_new_session=True, **options)
     try:
-        pattern = r"(http://127\.0\.0\.1:\d+)/lab\?token=(\w+)"
-        address, token = next(filter(None, (re.search(pattern, s) for s in server.stderr))).groups()
-        page.goto(f"{address}/lab/tree/{LESSON}?token={token}")
+        address, token = jupyter_address(server.stderr)
+        page.goto(f"{address}/lab/tree/{LESSON}?{token}")
         page.get_by_text("| Idle").wait_for()
         yield
-    finally:
         page.goto("about:blank")
+    finally:
         os.killpg(server.pid, signal.SIGTERM)
         server.communicate()
 

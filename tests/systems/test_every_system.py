@@ -3,18 +3,15 @@
 import csv
 import json
 import os
-import re
 import shutil
-import socket
 import subprocess
 import sys
 import time
 import urllib.request
-from contextlib import suppress
 
 import psutil
 import pytest
-from helpers import ROOT, SALSALAB, need, need_c_library, need_module, salsalab
+from helpers import ROOT, SALSALAB, jupyter_address, need, need_c_library, need_module, salsalab
 from verify.students import check, hand_in
 
 from salsalab import Salsa20, available_backends, bench
@@ -116,13 +113,8 @@ def test_lab_serves_the_course(home):
     quiet = "--no-browser", "--ip=127.0.0.1", "--LabApp.extension_manager=readonly"
     with Group([*SALSALAB, "lab", *(f"--jupyter={each}" for each in quiet)], text=True) as server:
         try:
-            found = (re.search(r"(http://127\S+:(\d+))/lab\?(token=\w+)", s) for s in server.stderr)
-            address, port, token = next(filter(None, found)).groups()
+            address, token = jupyter_address(server.stderr)
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            for _ in range(300):  # it names its address before it listens
-                with suppress(ConnectionError), socket.create_connection(("127.0.0.1", int(port))):
-                    break
-                time.sleep(0.2)
             listing = json.load(direct.open(f"{address}/api/contents?{token}", timeout=120))
             page = direct.open(f"{address}/lab?{token}", timeout=120).read()
             assert server.poll() is None  # the command lasts as long as the server
