@@ -3,7 +3,7 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import combinations, groupby
 from pathlib import Path
 
@@ -75,6 +75,24 @@ def _tidy(line: str) -> str:
     cells = next(csv.reader([visible.strip()], skipinitialspace=True), [])
     name = ", ".join(filter(None, map(str.strip, cells)))
     return unicodedata.normalize("NFC", " ".join(name.split()).strip("; "))
+
+
+def newcomers(names: Sequence[str], assigned: Collection[str]) -> list[str]:
+    """Those who have no cipher yet. Li Wei and Wei Li are two people only if both are listed."""
+    known, listed = set(map(label_of, assigned)), set(map(label_of, names))
+    new = [name for name in names if label_of(name) not in known]
+    unlisted = {_in_any_order(name): name for name in assigned if label_of(name) not in listed}
+    for name in new:
+        if earlier := unlisted.get(_in_any_order(name)):
+            raise ValueError(
+                f"nothing was assigned, because {name!r} may be {earlier!r}, who has a cipher: "
+                "put the surname where it was before or, if they are two people, list both"
+            )
+    return new
+
+
+def _in_any_order(name: str) -> tuple[str, ...]:
+    return tuple(sorted(words_of(name)))
 
 
 def named_in(text: str, names: Collection[str]) -> list[str]:

@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     from salsalab.classroom.ciphers import draw
     from salsalab.classroom.record import FILE, Record, read_record
-    from salsalab.classroom.roster import label_of, read_names
+    from salsalab.classroom.roster import label_of, newcomers, read_names
 
     names, heading = read_names(arguments.names.expanduser(), arguments.encoding)
     place = arguments.dir.expanduser()
@@ -44,8 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
     if not is_stored and any(sheets.glob("*.txt")):
         raise ValueError(f"{place} has sheets but no {FILE}: restore it, or use a new folder")
     record = read_record(place) if is_stored else Record()
-    known = set(map(label_of, record.ciphers))
-    new = [name for name in names if label_of(name) not in known]
+    known, new = len(record.ciphers), newcomers(names, record.ciphers)
     sheets.mkdir(parents=True, exist_ok=True)
     for name in tqdm(new, disable=None, leave=False, unit="cipher"):
         taken = {cipher.rotations for cipher in record.ciphers.values()}
@@ -57,7 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
     if heading:
         print(f"Took the first line, {heading!r}, for a heading.")
     if known:
-        print(f"Assigned already, and unchanged: {len(known)}.")
+        print(f"Assigned already, and unchanged: {known}.")
     print(f"Newly assigned: {len(new)}" + (f" ({'; '.join(new)})." if known and new else "."))
     print(f"Sheets written to {sheets}: {written}. Give each student only their own.")
     print(f"Keep {place / FILE} to yourself, and keep a copy: marking needs it.")

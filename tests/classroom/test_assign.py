@@ -100,6 +100,15 @@ def test_late_joiners_change_nobodys_task(tmp_path):
     assert len(list(place.glob("sheets/*"))) == 5
 
 
+def test_a_list_with_the_surnames_moved_gives_nobody_a_second_cipher(tmp_path, capsys):
+    place = shutil.copytree(VERSION_1, tmp_path / "class")
+    assert assign(tmp_path, "Zed", "García, José") == 2
+    assert "'García, José' may be 'José García'" in capsys.readouterr().err
+    assert read_record(place) == read_record(VERSION_1)
+    assert assign(tmp_path, "García, José", "José García") == 0
+    assert list(read_record(place).ciphers) == [*NAMES, "García, José"]
+
+
 def test_version_1_opens():
     record = read_record(VERSION_1)
     assert list(record.ciphers) == NAMES
