@@ -63,9 +63,15 @@ def _builds(language: str, *command: str) -> bool:
 
 
 def _for_windows(*command: str) -> list[str]:
-    """MinGW's GCC spills AVX registers with aligned moves, to a stack that it has not aligned."""
-    unaligned = "-Wa,-muse-unaligned-vector-move"
-    return if_understood(unaligned, *command) if sys.platform == "win32" else []
+    """What native/CMakeLists.txt does about the faults of MinGW's GCC."""
+    if sys.platform != "win32":
+        return []
+    flags = if_understood(f"-include{folder('native') / 'mingw.h'}", *command)
+    # An old one tries to name AVX-512's registers in its unwind tables, which cannot hold them.
+    trial = "-mavx512f", "-c", "-xc", "-", "-o", "trial.o"
+    if not _accepts('void f(void) { __asm__("" ::: "xmm16"); }\n', *command, *trial):
+        flags += if_understood("-fno-asynchronous-unwind-tables", *command)
+    return flags
 
 
 def if_understood(flag: str, *command: str) -> list[str]:

@@ -16,7 +16,7 @@ from verify.students import check, hand_in
 
 from salsalab import Salsa20, available_backends, bench
 from salsalab.exercises import checker
-from salsalab.toolchain.compiler import IS_X86, have_compiler
+from salsalab.toolchain.compiler import IS_X86, assembly, compile_c, have_compiler
 from salsalab.toolchain.processes import Group, finish
 from salsalab.verify.run.child import Child
 
@@ -149,6 +149,25 @@ def test_c_is_checked_in_a_cell_and_timed_in_a_child(home):
     assert "it used an invalid address" in str(check(crashes))
     frame = bench.scenarios([bench.trivium(), bench.ours(rounds=8)], ["40", "agility"], trials=3)
     assert set(frame["looped in"]) == {"C"} and (frame["median"] > 0).all()
+
+
+@pytest.mark.parametrize(
+    ("backend", "flags"), [("c-avx2", "-O0 -mavx2"), ("c-avx512", "-O2 -mavx512f")]
+)
+def test_vector_code_builds_and_runs_wherever_the_stack_stands(backend, flags):
+    need(have_compiler(), "a C compiler")
+    if backend not in available_backends():
+        pytest.skip(f"this processor cannot run {backend}")
+    source = """typedef unsigned word __attribute__((vector_size(32)));
+    __attribute__((noinline)) word twice(word x) { return x + x; }
+    __attribute__((noinline)) unsigned first(unsigned n) { return twice((word){n})[0]; }
+    unsigned lower(unsigned n) { *(volatile char *)__builtin_alloca(n) = 0; return first(n) + 1; }
+    #ifdef __AVX512F__
+    void use_a_high_register(void) { __asm__("" ::: "xmm16"); }
+    #endif
+    """
+    assert list(map(compile_c(source, flags).lower, [16, 32, 48, 64])) == [33, 65, 97, 129]
+    assert set(assembly(source, flags)) <= {"twice", "first", "lower", "use_a_high_register"}
 
 
 def test_without_a_compiler_c_says_how_to_get_one(home, monkeypatch):
