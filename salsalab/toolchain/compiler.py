@@ -56,6 +56,10 @@ def _accepts(text: str, *command: str) -> bool:
         return status_of(command, _TRIAL_SECONDS, text, cwd=place) == 0
 
 
+def _compiles(text: str, *command: str) -> bool:
+    return _accepts(text, *command, "-c", "-xc", "-", "-o", "trial.o")
+
+
 def _builds(language: str, *command: str) -> bool:
     """A Mac without Apple's tools has a `cc` that only offers to install them."""
     trial = "-shared", "-fPIC", f"-x{language.lower()}", "-", "-o", "trial.so"
@@ -68,15 +72,13 @@ def _for_windows(*command: str) -> list[str]:
         return []
     flags = if_understood(f"-include{folder('native') / 'mingw.h'}", *command)
     # An old one tries to name AVX-512's registers in its unwind tables, which cannot hold them.
-    trial = "-mavx512f", "-c", "-xc", "-", "-o", "trial.o"
-    if not _accepts('void f(void) { __asm__("" ::: "xmm16"); }\n', *command, *trial):
+    if not _compiles('void f(void) { __asm__("" ::: "xmm16"); }\n', *command, "-mavx512f"):
         flags += if_understood("-fno-asynchronous-unwind-tables", *command)
     return flags
 
 
 def if_understood(flag: str, *command: str) -> list[str]:
-    trial = flag, "-Werror", "-c", "-xc", "-", "-o", "trial.o"
-    return [flag] if _accepts("int x;\n", *command, *trial) else []
+    return [flag] if _compiles("int x;\n", *command, flag, "-Werror") else []
 
 
 def have_compiler() -> bool:
