@@ -26,12 +26,13 @@ def assign(folder, *names):
     return main(["assign", str(folder / "names.txt"), str(folder / "class")])
 
 
-def program(cipher, name="spec.py"):
+def program(cipher, short_keys_too=True):
     """One of the correct hand-ins, which are independent of the package, with these parameters."""
-    text = (ROOT / "tests/verify/submissions" / name).read_text("utf-8")
+    text = (ROOT / "tests/verify/submissions/spec.py").read_text("utf-8")
     distances = dict(zip(("7", "9", "13", "18"), cipher.distances))
     text = re.sub(r"(?<=, )(7|9|13|18)(?=\)+;? *\\?\n)", lambda n: str(distances[n[1]]), text)
-    return re.sub("expand (32|16)-byte k", letters_of(cipher), text)
+    sizes = "32|16" if short_keys_too else "32"
+    return re.sub(f"expand ({sizes})-byte k", letters_of(cipher), text)
 
 
 @pytest.mark.parametrize(
@@ -181,6 +182,9 @@ def test_the_command_on_the_sheet_passes_that_cipher_and_explains_the_stock_one(
     cipher = read_record(VERSION_1).ciphers["José García"]
     _, *command = shlex.split(sheet("José García", cipher).splitlines()[-1])
     (mine := tmp_path / "jose-garcia.py").write_text(program(cipher))
+    assert salsalab(*command, "--patience", 0, cwd=tmp_path).returncode == 0
+    # The sheet says nothing of 16-byte keys, so their constants may stay as they were.
+    mine.write_text(program(cipher, short_keys_too=False))
     assert salsalab(*command, "--patience", 0, cwd=tmp_path).returncode == 0
     mine.write_text(program(Variant("salsa")))
     said = " ".join(salsalab(*command, cwd=tmp_path).stdout.decode().split())
