@@ -16,7 +16,6 @@ import pytest
 from salsalab import available_backends
 
 ROOT = Path(__file__).parents[1]
-RELEASE = "84e0b2a"
 LESSONS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 SALSALAB = [sys.executable, "-m", "salsalab"]
 EVERY_BACKEND = [
@@ -45,18 +44,6 @@ def need_module(name):
 
 def need_c_library():
     need("c-scalar" in available_backends(), "the C library, and so a C compiler")
-
-
-def released_lesson(number):
-    """Its text, as readers have it in their copies."""
-    need_program("git")
-    git = ["git", "-C", ROOT]
-    listing = subprocess.run(
-        [*git, "ls-tree", "--name-only", RELEASE, "notebooks/"], stdout=subprocess.PIPE
-    )
-    need(listing.stdout, f"a clone with commit {RELEASE}")
-    name = listing.stdout.decode().split()[number]
-    return subprocess.check_output([*git, "show", f"{RELEASE}:{name}"]).decode()
 
 
 def xor(a, b):

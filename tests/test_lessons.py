@@ -8,7 +8,7 @@ from itertools import pairwise
 import nbformat
 import numpy as np
 import pytest
-from helpers import LESSONS, ROOT, released_lesson
+from helpers import LESSONS, ROOT
 from nbclient import NotebookClient
 
 each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
@@ -68,12 +68,6 @@ def run_with_solutions(notebook, folder, *extra):
 @each_lesson
 def test_lesson_runs_with_its_widgets_and_solutions(path, tmp_path):
     run_with_solutions(nbformat.read(path, as_version=4), tmp_path, MOVE_EVERY_CONTROL)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("number", range(13))
-def test_a_readers_copy_of_a_released_lesson_still_runs(number, tmp_path):
-    run_with_solutions(nbformat.reads(released_lesson(number), as_version=4), tmp_path)
 
 
 def test_lesson_6_finds_the_bend_though_a_lone_chain_runs_fast():

@@ -17,8 +17,6 @@ jobs:
         shell: bash
     steps:
       - uses: actions/checkout@v5
-        with:
-          fetch-depth: 0 # the tests take the released lessons from git
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"

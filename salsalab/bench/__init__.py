@@ -12,7 +12,6 @@ from salsalab.bench.machine import machine
 from salsalab.bench.own import backends, compiled, ours
 from salsalab.bench.pooling import as_json, pool, speed_ups
 from salsalab.bench.profiling import profile
-from salsalab.bench.rivals import cores, missing_peers, missing_rivals, peers, rivals, targets
 from salsalab.bench.scenarios import LENGTHS, SCENARIOS, clock, published_2006, scenarios
 from salsalab.bench.spread import Spread, disturbance, leaders, time_ratio
 from salsalab.bench.throughput import throughput
@@ -31,24 +30,18 @@ __all__ = [
     "backends",
     "clock",
     "compiled",
-    "cores",
     "disturbance",
     "leaders",
     "libraries",
     "machine",
     "missing_libraries",
-    "missing_peers",
-    "missing_rivals",
     "ours",
-    "peers",
     "pool",
     "profile",
     "published_2006",
     "race",
-    "rivals",
     "scenarios",
     "speed_ups",
-    "targets",
     "throughput",
     "time_ratio",
     "trivium",

@@ -68,7 +68,7 @@ def run(arguments: argparse.Namespace) -> int:
     _refuse_conflicts(arguments)
     plot = arguments.plot
     protect(arguments.file, "the input", str(plot or "-"))
-    with writing(str(plot)) if plot else nullcontext() as picture:
+    with writing(str(plot), force=arguments.force) if plot else nullcontext() as picture:
         frame, missing = _measure(arguments)
         _print(frame, arguments.format)
         if picture:
@@ -94,7 +94,9 @@ def _measure(arguments: argparse.Namespace) -> tuple[pd.DataFrame, dict[str, str
     from salsalab import bench
 
     if arguments.targets:
-        return bench.targets(), {}
+        from salsalab.bench._targets import TARGETS, measure
+
+        return measure(TARGETS), {}
     if arguments.merge:
         return bench.pool(expanded(arguments.merge)), {}
     data = _contents(arguments.file) if arguments.file else None

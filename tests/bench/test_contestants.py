@@ -12,7 +12,6 @@ from salsalab import Salsa20, bench
 from salsalab.bench import answers
 from salsalab.bench.contestants import SET_NONCE, Case
 from salsalab.bench.loops import start_in_c
-from salsalab.bench.rivals import entrants_of
 from salsalab.toolchain.compiler import link_flags
 from salsalab.toolchain.library import Unavailable
 from salsalab.toolchain.packages import how_to_install
@@ -120,10 +119,9 @@ def test_a_missing_library_says_how_to_install_it(monkeypatch):
     assert how_to_install("OpenSSL") in bench.missing_libraries("RC4")["Absent"]
 
 
-def test_the_released_names_give_the_released_labels():
-    need(not bench.missing_rivals(), bench.missing_rivals())
-    assert [peer.name for peer in bench.peers(rounds=8)] == ["libsodium", "Crypto++"]
-    assert "RC4, libgcrypt" in [rival.name for rival in bench.rivals()]
-    assert entrants_of("OpenSSL")["ChaCha20"].name == "ChaCha20, OpenSSL"
+def test_a_label_names_what_the_question_left_open():
+    need(not bench.missing_libraries(), bench.missing_libraries())
+    assert [peer.name for peer in bench.libraries("salsa", 8)] == ["libsodium", "Crypto++"]
+    assert "RC4, libgcrypt" in [rival.name for rival in bench.libraries()]
     assert bench.ours(rounds=8, backend="numpy").name == "Salsa20/8, salsalab numpy"
-    assert [core.name for core in bench.cores(["numpy"])] == ["numpy"]
+    assert [core.name for core in bench.backends(["numpy"])] == ["numpy"]

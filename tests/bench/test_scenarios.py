@@ -6,7 +6,7 @@ from helpers import need, need_c_library
 
 import salsalab
 from salsalab import bench
-from salsalab.bench._targets import TARGETS, Target
+from salsalab.bench._targets import TARGETS, Target, measure
 from salsalab.bench.contestants import SET_NOTHING, Case
 from salsalab.spec import Variant
 from salsalab.toolchain.library import Unavailable
@@ -59,13 +59,13 @@ def test_targets_report_a_miss_and_what_could_not_be_measured():
     def absent():
         raise Unavailable("install it")
 
-    frame = bench.targets([Target("a", "b", 2, lambda: (1.9, "")), Target("c", "d", 2, absent)])
+    frame = measure([Target("a", "b", 2, lambda: (1.9, "")), Target("c", "d", 2, absent)])
     assert list(frame["met"]) == ["no", ""] and np.isnan(frame["measured"][1])
 
 
 def test_the_quick_targets_can_be_measured():
     quick = [t for t in TARGETS if t.against in ("libsodium", "OpenSSL") or "byte" in t.work[:22]]
-    frame = bench.targets([target for target in quick if "100 MiB" not in target.work])
+    frame = measure([target for target in quick if "100 MiB" not in target.work])
     need(
         "c-avx2" in salsalab.available_backends() and not bench.missing_libraries(),
         "AVX2 and peers",
