@@ -1,9 +1,8 @@
 """Reading an answer. Its value counts and its type does not: 554.0 and numpy's 554 are 554."""
 
 import math
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Iterable
 from numbers import Integral, Real
-from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -60,12 +59,3 @@ def some_bytes(answer: Any, hint: str = "", count: int | None = None) -> bytes:
     expect(isinstance(plain, bytes | bytearray | memoryview), hint)
     expect(count in (None, len(plain)), f"{hint} Yours has {len(plain)}.")
     return bytes(plain)
-
-
-def expect_without(function: Callable[..., Any], barred: Collection[str]) -> None:
-    """For an exercise that rules out a short cut."""
-    bodies = [function.__code__] if hasattr(function, "__code__") else []
-    for body in bodies:
-        bodies += [inner for inner in body.co_consts if isinstance(inner, CodeType)]
-        for name in body.co_names:
-            expect(name not in barred, f"The results are right. Now do it without `{name}`.")

@@ -6,6 +6,7 @@ import json
 import math
 import operator
 import os
+import re
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -18,6 +19,9 @@ from salsalab.verify.report import UNWRAPPED
 PATIENCE = 10.0  # seconds of work for the processor, so a busy machine does not shorten it
 LOG = "SALSALAB_VERDICTS"  # `salsalab grade` sets this variable to a file, to collect the verdicts
 RESTARTED = "If a cell above defines it, the kernel has forgotten that cell or never ran it"
+_GREY = "#8A8A8A"
+# A hint may quote a string, such as a bad decryption, whose backticks are data.
+_STRING_OR_CODE = re.compile(r"""`([^`]+)`|(?<![\w`])b?(['"])(?:\\.|(?!\2).)*\2""")
 
 Outcome = Literal["Correct", "Not yet", "Your turn", "Not checked"]
 
@@ -42,11 +46,17 @@ class Verdict:
         return f"{self.outcome}. {self.message}"
 
     def _repr_html_(self) -> str:
-        colour = {"Correct": "#009E73", "Not yet": "#D55E00"}.get(self.outcome, "#8A8A8A")
-        style = f"border-left: 4px solid {colour}; padding: 0.3em 0.8em; white-space: pre-wrap"
-        prose, _, rest = html.escape(repr(self)).partition("\n")
-        listing = f'<pre style="{UNWRAPPED}">{rest}</pre>' if rest else ""
-        return f'<div style="{style}">{prose}{listing}</div>'
+        colour = {"Correct": "#009E73", "Not yet": "#D55E00"}.get(self.outcome, _GREY)
+        return as_html(repr(self), colour)
+
+
+def as_html(message: str, colour: str = _GREY) -> str:
+    """Return the message beside a coloured rule, with its `code` in the typeface for code."""
+    style = f"border-left: 4px solid {colour}; padding: 0.3em 0.8em; white-space: pre-wrap"
+    prose, _, rest = html.escape(message, quote=False).partition("\n")
+    prose = _STRING_OR_CODE.sub(lambda m: f"<code>{m[1]}</code>" if m[1] else m[0], prose)
+    listing = f'<pre style="{UNWRAPPED}">{rest}</pre>' if rest else ""
+    return f'<div style="{style}">{prose}{listing}</div>'
 
 
 class Hint(Exception):
@@ -112,22 +122,24 @@ def checker(judge: Callable[..., str]) -> Callable[..., Verdict]:
         except (Hint, _OutOfTime) as hint:
             return Verdict("Not yet", str(hint))
         except Exception as error:
-            raised = f"Trying your answer raised {type(error).__name__}: {error}"
-            return forgotten(error) if is_unknown_name(error) else Verdict("Not yet", raised)
+            if advice := restart_advice(error):
+                return Verdict("Not checked", advice)
+            return Verdict("Not yet", f"Trying your answer raised {type(error).__name__}: {error}")
 
     return check
 
 
-def is_unknown_name(error: object) -> bool:
-    return type(error) is NameError  # its subclass, UnboundLocalError, is a fault in the answer
-
-
-def forgotten(error: BaseException) -> Verdict:
-    """A name that is not defined says nothing about the answer: a restart is the usual cause."""
-    return Verdict(
-        "Not checked",
-        f"The {error}. {RESTARTED}, as after a restart: choose Run ▸ Run All Above Selected Cell "
-        "(or Run All Cells), and try again. Otherwise, check its spelling.",
+def restart_advice(error: BaseException | None) -> str | None:
+    """Return what to do about an unknown name or magic, or None for any other error."""
+    if type(error) is NameError:  # its subclass, UnboundLocalError, is a fault in the code
+        unknown = f"The {error}."
+    elif re.match(r"Cell magic `.*` not found", str(error)):
+        unknown = str(error)
+    else:
+        return None
+    return (
+        f"{unknown} {RESTARTED}, as after a restart: choose Run ▸ Run All Above Selected Cell "
+        "(or Run All Cells), and try again. Otherwise, check its spelling."
     )
 
 

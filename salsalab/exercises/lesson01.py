@@ -3,8 +3,9 @@
 import random
 from collections.abc import Callable, Sequence
 
-from salsalab.exercises.answers import as_words, expect_without, several, whole_number
+from salsalab.exercises.answers import as_words, several, whole_number
 from salsalab.exercises.checker import checker, compare, expect
+from salsalab.exercises.shortcuts import expect_without
 from salsalab.spec import INTEGERS, salsa20
 
 _DISTANCES = (7, 9, 13, 18)
@@ -35,7 +36,7 @@ def read_word(function: Callable[[bytes], int]) -> str:
             f"Bytes {data.hex(' ')} should give {right:08x}, not {got:08x}. Each byte is worth 256 "
             "times the one before; and in Python + is done before <<, so use brackets.",
         )
-    expect_without(function, ["to_words", "struct", "from_bytes"])
+    expect_without(function, "to_words", "struct", "from_bytes", "frombuffer")
     return "The first byte is the least significant."
 
 
@@ -81,6 +82,7 @@ def inverse(function: Callable[[Sequence[int]], Sequence[int]]) -> str:
         else:
             hint = "Only y1 is wrong. Step 0 added y0 and y3, not z0 and z3, and rotated by 7."
         compare(got, y, mistakes, hint)
+    expect_without(function, "inverse*", "unpermute", "backwards")
     return "It undid the quarterround on 50 random inputs."
 
 

@@ -7,8 +7,9 @@ from dataclasses import replace
 import sympy
 
 from salsalab.analysis.symbolic import FORMULAS, Rotl, Term, Xor, symbols
-from salsalab.exercises.answers import as_words, expect_without, several
+from salsalab.exercises.answers import as_words, several
 from salsalab.exercises.checker import checker, compare, expect
+from salsalab.exercises.shortcuts import expect_without
 from salsalab.spec import salsa20, to_words
 from salsalab.spec.salsa20 import COLUMNS, ROWS, transpose
 
@@ -38,7 +39,8 @@ def rows_only(answer: Callable[[Sequence[int], int], Sequence[int]]) -> str:
         ]
         hint = f"Wrong after {rounds} rounds. Start from R = T C T, and solve it for C."
         compare(got, right, mistakes, hint)
-    expect_without(answer, ["columnround", "doubleround", "permute", "alternating", "transposing"])
+    ours = "columnround", "doubleround", "permute*", "core*", "forwards"
+    expect_without(answer, *ours, defined=["alternating", "transposing"])
     return "It agrees with the double rounds after 2, 8 and 20 rounds."
 
 

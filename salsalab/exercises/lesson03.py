@@ -6,8 +6,9 @@ from itertools import product
 from typing import Any
 
 from salsalab.analysis.symmetry import shift, symmetries
-from salsalab.exercises.answers import as_words, expect_without
+from salsalab.exercises.answers import as_words
 from salsalab.exercises.checker import Hint, checker, expect
+from salsalab.exercises.shortcuts import expect_without
 from salsalab.spec import INTEGERS, Variant
 from salsalab.spec.salsa20 import core, transpose
 
@@ -46,7 +47,7 @@ def right_rotation_rule(rule: Callable[[int, int], Any]) -> str:
         else:
             reason = "rotation does not commute: the sum does not fit in 32 bits"
         expect(answer == _commutes(a, b, 31), f"For a = {a:#x} and b = {b:#x}, {reason}.")
-    expect_without(rule, ["rotl", "rotate", "commutes"])
+    expect_without(rule, "rotl", "commutes", defined=["rotl", "rotate", "commutes"])
     return f"Your rule is right on all {len(pairs)} pairs tried."
 
 

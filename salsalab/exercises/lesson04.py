@@ -9,6 +9,7 @@ from unittest.mock import patch
 from salsalab.analysis.xor_streams import xor
 from salsalab.exercises.answers import some_bytes
 from salsalab.exercises.checker import Hint, checker, compare, expect
+from salsalab.exercises.shortcuts import expect_without
 from salsalab.spec import salsa20
 from salsalab.stream import Salsa20
 
@@ -94,6 +95,7 @@ def keystream_at(answer: Callable[[bytes, bytes, int, int], bytes]) -> str:
         "Right near the start, but wrong for position 2**69 + 1000. `/` makes a float, "
         "which keeps only 53 bits: divide with // or divmod.",
     )
+    expect_without(answer, "Salsa20", "seek", "keystream")
     return "The bytes are right, and position 2**69 is as quick as position 0."
 
 

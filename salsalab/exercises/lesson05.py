@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from salsalab.exercises.answers import expect_without, one_number, whole_number
+from salsalab.exercises.answers import one_number, whole_number
 from salsalab.exercises.checker import checker, compare, expect, within
+from salsalab.exercises.shortcuts import expect_without
 from salsalab.spec.words import INTEGERS
 
 
@@ -39,7 +40,7 @@ def packed_subtract(function: Callable[[int, int], Any]) -> str:
             result == _pack(expected),
             "The words are right, but the spare bits are not zero. Clear them with a mask.",
         )
-    expect_without(function, ["unpack"])
+    expect_without(function, "unpack", "backends", "packed_words", defined=["unpack"])
     return "No borrow leaves its lane."
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from salsalab.exercises.answers import as_words, one_number, some_bytes, whole_number
 from salsalab.exercises.checker import NotChecked, checker, compare, expect, within
+from salsalab.exercises.shortcuts import expect_without
 from salsalab.spec import INTEGERS, salsa20
 from salsalab.stream import Salsa20
 from salsalab.verify import check
@@ -25,6 +26,8 @@ def own_core(answer: Core) -> str:
         if unknown := re.search("raised NameError: (.*)", failure.what):
             raise NameError(unknown[1])
     expect(report.ok, f"The checker reports:\n{report}")
+    ours = "core", "core_transposing", "permute", "permute_transposing", "doubleround"
+    expect_without(answer, *ours, defined=["salsa20_core"])
     return "It agrees with the definition on every input that the checker tried."
 
 
@@ -55,31 +58,20 @@ def shortest_test(key: bytes, nonce: bytes, length: int) -> str:
 
 
 @checker
-def imitates(answer: Core) -> str:
-    return _compare_with(second_patient, answer, "the correct one", most_wrong=8)
-
-
-@checker
 def imitates_third(answer: Core) -> str:
-    return _compare_with(third_patient, answer, "that of the rounds alone", most_wrong=12)
-
-
-def _compare_with(patient: Core, answer: Core, yardstick: str, most_wrong: int) -> str:
     rng = random.Random(8)
     for _ in range(20):
         x = [rng.getrandbits(32) for _ in range(16)]
-        got, wanted = as_words(answer(list(x))), patient(x)
+        got, wanted = as_words(answer(list(x))), third_patient(x)
         expect(got != salsa20.core(x), "That is the correct core. Make the patient's mistake.")
         wrong = [i for i in range(16) if got[i] != wanted[i]]
-        expect(
-            len(wrong) <= most_wrong,
-            "Most words differ. The patient's rounds are right: look again.",
-        )
+        expect(len(wrong) <= 12, "Most words differ. The patient's rounds are right: look again.")
         expect(
             not wrong,
             f"You differ from the patient in words {wrong}. On a random input, take the difference "
-            f"between its output and {yardstick}, and compare that with the input.",
+            "between its output and that of the rounds alone, and compare that with the input.",
         )
+    expect_without(answer, "third_patient")
     return "Your model reproduces the patient exactly, on 20 random inputs."
 
 
@@ -108,11 +100,6 @@ def first_patient(words: Sequence[int]) -> tuple[int, ...]:
     """A core with one mistake."""
     arx = replace(INTEGERS, rotl=lambda word, n: INTEGERS.rotl(word, 12 if n == 13 else n))
     return salsa20.core(words, arx=arx)
-
-
-def second_patient(words: Sequence[int]) -> tuple[int, ...]:
-    """A core with another."""
-    return salsa20.core(words)[:15] + salsa20.permute(words)[15:]
 
 
 def third_patient(words: Sequence[int]) -> tuple[int, ...]:

@@ -6,14 +6,9 @@ from functools import partial
 from typing import Any
 
 from salsalab import nacl
-from salsalab.exercises.answers import (
-    expect_without,
-    several,
-    some_bytes,
-    whole_number,
-    whole_numbers,
-)
+from salsalab.exercises.answers import several, some_bytes, whole_number, whole_numbers
 from salsalab.exercises.checker import checker, compare, expect
+from salsalab.exercises.shortcuts import expect_without
 from salsalab.spec.poly1305 import CLAMP, P, poly1305
 from salsalab.spec.salsa20 import hsalsa20
 from salsalab.spec.x25519 import BASE_POINT, ladder
@@ -110,5 +105,5 @@ def as_if_from_alice(answer: Callable[[bytes, bytes, bytes, bytes], bytes]) -> s
         ]
         hint = "Follow the diagram. Which of its values can Bob compute for himself?"
         compare(got, box, mistakes, hint)
-    expect_without(answer, ["nacl"])
+    expect_without(answer, "nacl")
     return "Byte for byte what Alice would have sent."

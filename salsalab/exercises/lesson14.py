@@ -65,9 +65,13 @@ def fifth_round(mask: Any, predicted: Any) -> str:
 
 @checker
 def whole_time(function: Callable[[int, float, int], Any]) -> str:
+    in_full = "Keep the formula's two terms as they are. It pays in full for"
+    # In the first case the last search is nearly all of the time, so it shows how that is counted.
+    is_average = within(distance=0.06)(one_number(function(200, 0.01, 180)), 199)
     for neutral, bias, alpha in [(200, 0.01, 180), (140, 0.002, 112), (36, 0.0002, 8), (0, 0.5, 1)]:
         pairs = ((math.sqrt(alpha * math.log(4)) + 3 * math.sqrt(1 - bias**2)) / bias) ** 2
-        tests, alarms, last = 2 ** (256 - neutral) * pairs, 2 ** (256 - alpha), 2**neutral
+        tests, alarms = 2 ** (256 - neutral) * pairs, 2 ** (256 - alpha)
+        last = 2 ** (neutral - 1 if is_average else neutral)
         got, total = one_number(function(neutral, bias, alpha)), tests + alarms + last
         expect(got < 1e6, "Return the logarithm of the time, to base 2.")
         mistakes = [
@@ -77,7 +81,13 @@ def whole_time(function: Callable[[int, float, int], Any]) -> str:
             (math.log(total), "That is the natural logarithm. Use base 2."),
             (math.log2(tests + last), "The false alarms still have to be searched."),
             (math.log2(max(tests, alarms, last)), "That is the largest term. Add all three."),
+            (math.log2((tests + alarms) / 2 + last), f"{in_full} every guess and false alarm."),
+            (math.log2(tests + alarms / 2 + last), f"{in_full} a false alarm, which holds no key."),
         ]
         hint = f"For {neutral=}, {bias=}, {alpha=} it is {math.log2(total):.2f}, not {got:.2f}."
         compare(got, math.log2(total), mistakes, hint, within(distance=0.06))
-    return "Beyond a certain number, more neutral bits make this attack slower."
+    average = (
+        "You count the average search, `2**(n-1)`. The lesson counts the longest, `2**n`, "
+        "as it does for the guesses. "
+    )
+    return f"{average * is_average}Beyond a certain number, more neutral bits slow this attack."

@@ -115,12 +115,35 @@ def test_an_exercise_cell_can_be_the_first_to_run(path):
         assert eval(ast.unparse(call), names).outcome == "Your turn"
 
 
-def test_a_new_kernel_advises_on_a_name_that_fails_before_the_checker(tmp_path):
-    stub = exercise_cells(LESSONS[3])[2].source
-    sources = [stub.replace("first = ...", "first = checkerboard(1)"), "no_exercise"]
+def advice_counts(sources, folder, *arguments):
+    """How often each cell gets the advice, in a new kernel with these arguments."""
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
-    NotebookClient(notebook, allow_errors=True).execute(cwd=tmp_path)
-    assert [ADVICE in str(cell.outputs) for cell in notebook.cells] == [True, False]
+    NotebookClient(notebook, allow_errors=True, extra_arguments=list(arguments)).execute(cwd=folder)
+    return [sum(ADVICE in str(output) for output in cell.outputs) for cell in notebook.cells]
+
+
+def test_any_kernel_advises_once_an_exercise_has_been_run(tmp_path):
+    stub = exercise_cells(LESSONS[3])[2].source
+    sources = [stub.replace("first = ...", "first = checkerboard(1)"), "no_exercise", "1 / 0"]
+    assert advice_counts(sources, tmp_path) == [1, 1, 0]
+
+
+def test_a_kernel_with_the_extension_advises_from_its_first_cell(tmp_path):
+    sources = ["Salsa20(key, nonce)", "%%check_c\nint x;", "import salsalab.exercises\nkey", "1"]
+    assert advice_counts(sources, tmp_path, "--ext=salsalab.exercises") == [1, 1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ("Use `x << n` or `y`.", "Use <code>x &lt;&lt; n</code> or <code>y</code>."),
+        ("Bob's `key` and Eve's", "Bob's <code>key</code> and Eve's"),
+        ("It starts 'a`b`c'. Try `d`.", "It starts 'a`b`c'. Try <code>d</code>."),
+        ('Bob read b"\'`b`".', 'Bob read b"\'`b`".'),
+    ],
+)
+def test_backticks_mark_code_except_in_a_quoted_string(message, shown):
+    assert shown in checker.Verdict("Not yet", message)._repr_html_()
 
 
 def test_a_verdict_keeps_the_layout_of_a_report_and_escapes_it():

@@ -63,20 +63,6 @@ def test_shortest_test_notices_a_byte_that_is_right_by_chance():
 @pytest.mark.parametrize(
     ("answer", "words"),
     [
-        (lambda x: x[:4], "16 integers"),
-        (salsa20.core, "correct core"),
-        (lambda x: [-1] * 16, "modulo 2**32"),
-        (salsa20.permute, "Most words"),
-        (lambda x: (*salsa20.core(x)[:15], 0), "words [15]"),
-    ],
-)
-def test_imitates(answer, words):
-    assert_hint(exercises.imitates(answer), words)
-
-
-@pytest.mark.parametrize(
-    ("answer", "words"),
-    [
         (lambda share, factor: None, "`return`"),
         (lambda share, factor: 1 - share + share / factor, "new time"),
         (lambda share, factor: 1 / (1 - share), "still takes"),
@@ -98,6 +84,8 @@ def test_the_third_patient_has_a_fault_that_the_checker_cannot_name():
 @pytest.mark.parametrize(
     ("answer", "words"),
     [
+        (lambda x: x[:4], "16 integers"),
+        (lambda x: [-1] * 16, "modulo 2**32"),
         (salsa20.core, "correct core"),
         (salsa20.permute, "Most words"),
         (lambda x: (0, *exercises.third_patient(x)[1:]), "words [0]"),

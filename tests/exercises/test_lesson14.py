@@ -78,6 +78,12 @@ def timed(combine):
     return answer
 
 
+def test_the_last_search_may_be_the_average_one():
+    verdict = exercises.whole_time(timed(lambda t, alarms, last: math.log2(t + alarms + last / 2)))
+    assert verdict.ok and "average search" in verdict.message
+    assert "average" not in exercises.whole_time(timed(lambda *t: math.log2(sum(t)))).message
+
+
 def test_the_whole_time_may_be_rounded():
     assert exercises.whole_time(timed(lambda *terms: round(math.log2(sum(terms)), 1))).ok
 
@@ -93,6 +99,8 @@ def test_the_whole_time_may_be_rounded():
         (lambda *terms: math.log(sum(terms)), "natural logarithm"),
         (lambda tests, alarms, last: math.log2(tests + last), "false alarms"),
         (lambda *terms: math.log2(max(terms)), "largest term"),
+        (lambda *terms: math.log2(sum(terms) / 2), "every guess"),
+        (lambda tests, alarms, last: math.log2(tests + (alarms + last) / 2), "holds no key"),
         (lambda *terms: 151, "is 200.00, not 151.00"),
     ],
 )
