@@ -1,6 +1,7 @@
 """Quarterrounds as readers might write them, each awkward in its own way."""
 
 from dataclasses import replace
+from functools import reduce
 
 from salsalab.spec import DESIGNS, chacha
 
@@ -42,6 +43,21 @@ def lossy(y, arx, rotations):
 def forgetful(y, arx, rotations):
     a, b, c, _ = y
     return arx.add(a, b), b, c, arx.rotl(c, rotations[0])
+
+
+def repeats_a_word(y, arx, rotations):
+    a, b, c, _ = DESIGNS["chacha"].quarterround(y, arx, rotations)
+    return a, b, c, c
+
+
+def stirred(quarterround, *distances):
+    """Return that quarterround, with rotations of its first output xored into that output."""
+
+    def stirring(y, arx, rotations):
+        a, *rest = quarterround(y, arx, rotations)
+        return reduce(arx.xor, [arx.rotl(a, n) for n in distances], a), *rest
+
+    return stirring
 
 
 def like_chacha(quarterround, **changes):

@@ -19,9 +19,11 @@ from .diffusion import full_diffusion as full_diffusion
 from .diffusion import word_dependencies as word_dependencies
 from .literature import reproduce as reproduce
 from .neutral import neutral_bits as neutral_bits
+from .one_to_one import is_one_to_one as is_one_to_one
 from .proofs import Proof as Proof
 from .proofs import bit_vectors as bit_vectors
 from .proofs import prove as prove
+from .proofs import solver_for as solver_for
 from .questions import properties as properties
 from .rotations import sweep as sweep
 from .symmetry import symmetries as symmetries

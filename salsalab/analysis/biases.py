@@ -22,6 +22,7 @@ from salsalab.analysis.sampling import (
     count_each_bit,
     count_odd,
     parity,
+    standard_error,
 )
 from salsalab.spec.variant import Variant, checked_variant
 
@@ -37,7 +38,7 @@ class Bias:
     pairs: int
 
     def __str__(self) -> str:
-        return f"{self.value:+.5f} ± {self.stderr:.5f} on {self.pairs:,} pairs"
+        return f"{_with_error(self.value, self.stderr)} on {self.pairs:,} pairs"
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Correlation:
     samples: int
 
     def __str__(self) -> str:
-        return f"{self.value:+.5f} ± {self.stderr:.5f} on {self.samples:,} states"
+        return f"{_with_error(self.value, self.stderr)} on {self.samples:,} states"
 
 
 def bias(
@@ -158,7 +159,13 @@ def _sampled(
 def _estimate(odd: int, count: int) -> tuple[float, float]:
     """The value and its standard error."""
     value = 1 - 2 * odd / count
-    return value, math.sqrt((1 - value**2) / count)
+    return value, float(standard_error(value, count))
+
+
+def _with_error(value: float, stderr: float) -> str:
+    """Format both to five places, or to as many as keep the error from reading as 0."""
+    places = max(5, -math.floor(math.log10(stderr or 1)))
+    return f"{value:+.{places}f} ± {stderr:.{places}f}"
 
 
 def _chance(value: float, pairs: int, comparisons: int) -> float:

@@ -16,6 +16,7 @@ import pandas as pd
 from salsalab.analysis import lanes, recovery
 from salsalab.analysis.biases import scan
 from salsalab.analysis.diffusion import FullDiffusion, diffusion_by_round
+from salsalab.analysis.one_to_one import is_one_to_one
 from salsalab.analysis.symmetry import symmetries
 from salsalab.spec.options import integer
 from salsalab.spec.variant import Variant, checked_variant
@@ -29,14 +30,16 @@ _STANDARD = {"Salsa20": Variant("salsa"), "ChaCha20": Variant("chacha")}
 UNBIASED = "rounds until no pair is biased"
 LAST_BIASED = "last round with a bias from nonce or counter"
 LAST_BIAS = "size of that bias"
-SPARE = "rounds to spare"
+PAST_BIAS = "rounds past the last single-bit bias found"
 EXACT = "of those, true of the rounds"
 BACKWARDS = "a block can be run backwards"
+LOSES = "the rounds lose information"
 
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
-    """`show.comparison` formats it. A count of rounds is infinite if 20 were not enough."""
+    """`show.comparison` formats it. A count of rounds is infinite if 20 were not enough, and a
+    question that z3 could not settle is NaN."""
 
     summary: pd.DataFrame  # a column of numbers for each cipher
     by_round: pd.DataFrame  # a row for each cipher and round, until nothing more is found
@@ -57,7 +60,7 @@ def report(
     seed: int = 0,
     executor: Executor | None = None,
 ) -> Comparison:
-    """Diffusion, biases, symmetries, two key recoveries, cost, and a rank.
+    """Diffusion, biases, symmetries, two key recoveries, lost information, cost, and a rank.
 
     It is set `beside` Salsa20 and ChaCha20, unless others are given. Each design is followed for
     up to 20 rounds, however many its variant has, with single bits and `pairs` pairs. Finding
@@ -82,10 +85,11 @@ def report(
             LAST_BIASED: last,
             LAST_BIAS: size,
             "rounds": cipher.rounds,
-            SPARE: cipher.rounds - last,
+            PAST_BIAS: cipher.rounds - last,
             "symmetries let through by the constants": len(let_through),
             EXACT: sum(symmetry.exact for symmetry in let_through),
             BACKWARDS: _gives_up_its_key(cipher, seed),
+            LOSES: {"proved": 0, "refuted": 1}.get(is_one_to_one(cipher).status, math.nan),
             **_operations(cipher),
             "MB/s of the core, through numba": speed,
         }
@@ -97,8 +101,9 @@ def report(
 
 def _merit(column: dict[str, Any]) -> tuple[float, ...]:
     """Less is better. Outright flaws count first, then how soon the last bias dies."""
-    flaws = column[BACKWARDS], column[SPARE] <= 0, column[EXACT] > 0
-    return *flaws, column[LAST_BIASED], column[UNBIASED], column[LAST_BIAS], -column[SPARE]
+    lossy = 0.5 if math.isnan(column[LOSES]) else column[LOSES]
+    flaws = column[BACKWARDS], lossy, column[PAST_BIAS] <= 0, column[EXACT] > 0
+    return *flaws, column[LAST_BIASED], column[UNBIASED], column[LAST_BIAS], -column[PAST_BIAS]
 
 
 @lru_cache(maxsize=16)

@@ -11,7 +11,15 @@ from numpy.typing import NDArray
 
 from salsalab.analysis import lanes
 from salsalab.analysis.runner import results
-from salsalab.analysis.sampling import Bit, Inputs, as_mask, checked_bits, checked_count, parity
+from salsalab.analysis.sampling import (
+    Bit,
+    Inputs,
+    as_mask,
+    checked_bits,
+    checked_count,
+    parity,
+    standard_error,
+)
 from salsalab.spec.variant import Variant
 
 _TASK = 4000  # samples
@@ -29,7 +37,7 @@ class Neutrality:
 
     @property
     def stderr(self) -> NDArray[np.float64]:
-        return np.asarray(np.sqrt((1 - self.values**2) / self.samples))
+        return standard_error(self.values, self.samples)
 
     def above(self, threshold: float) -> list[int]:
         """The key bits that are at least this neutral."""

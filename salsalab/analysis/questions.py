@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from salsalab.analysis.one_to_one import is_one_to_one
 from salsalab.analysis.proofs import Claim, Proof, prove
 from salsalab.analysis.symmetry import shift, shifts
-from salsalab.spec.circuits import NoInverse
 from salsalab.spec.salsa20 import transpose
 from salsalab.spec.variant import Variant, checked_variant
 from salsalab.spec.words import Arx
@@ -19,18 +19,11 @@ def properties(variant: Variant, timeout: float = 10) -> dict[str, Proof]:
     v, design = checked_variant(variant), variant.design
     width, top = design.width, 1 << v.word_bits - 1
 
-    def ask(claim: Claim, words: int, given: Claim | None = None) -> Proof:
-        return prove(claim, words, given=given, bits=v.word_bits, timeout=timeout)
+    def ask(claim: Claim, words: int) -> Proof:
+        return prove(claim, words, bits=v.word_bits, timeout=timeout)
 
     def commutes(change: Any, function: Any, words: int) -> Proof:
         return ask(lambda x, a: (function(change(x, a), a), change(function(x, a), a)), words)
-
-    def undone() -> Proof:
-        try:
-            return ask(lambda x, a: (v.unpermute(v.permute(x, a), a), x), 16)
-        except NoInverse:  # then do two inputs of the quarterround ever have one output?
-            collide = lambda x, a: (v.quarterround(x[:width], a), v.quarterround(x[width:], a))  # noqa: E731
-            return ask(lambda x, _: (x[:width], x[width:]), 2 * width, given=collide)
 
     def linear(x: Words, a: Arx[Any]) -> tuple[Words, Words]:
         y, z = x[:width], x[width:]
@@ -43,7 +36,7 @@ def properties(variant: Variant, timeout: float = 10) -> dict[str, Proof]:
             z = transpose(replace(v, rounds=1).permute(z, a))
         return z, v.permute(x, a)
 
-    found = {"the rounds can be undone": undone()}
+    found = {"the rounds can be undone": is_one_to_one(v, timeout)}
     if len(shifts(design)) > 1:
         found["the shift commutes with the core"] = commutes(
             lambda x, _: shift(x, 1, design), v.core, 16

@@ -42,10 +42,11 @@ def sweep(
     distances = _distances_of_gates(variant, sets, shape.rotations)
     piece = partial(_count_changes, shape, batches, integer("the seed", seed, 0, 2**64))
     tasks = [partial(piece, distances[:, at : at + _TASK]) for at in range(0, len(sets), _TASK)]
-    mean, mean_square = np.hstack([*results(tasks, len(tasks), executor)]) / (batches * _BATCH)
-    width, variance = variant.design.width, mean_square - mean**2
+    count, width = batches * _BATCH, variant.design.width
+    mean, mean_square = np.hstack([*results(tasks, len(tasks), executor)]) / count
+    variance = np.maximum(mean_square - mean**2, 1 / count)  # at least that of one stray bit
     columns = {"rotations": list(map(tuple, sets.tolist())), "diffusion": mean / width}
-    frame = pd.DataFrame(columns | {"stderr": np.sqrt(variance / (batches * _BATCH)) / width})
+    frame = pd.DataFrame(columns | {"stderr": np.sqrt(variance / count) / width})
     return frame.sort_values("diffusion", ascending=False, kind="stable", ignore_index=True)
 
 
@@ -56,8 +57,8 @@ def _checked_sets(variant: Variant, rotations: Iterable[Sequence[int]] | None) -
         raise ValueError(f"there are over {MAX_SETS:,} sets of rotations: choose some")
     with suppress(ValueError):  # ragged
         sets = np.array(listed)
-        is_table = sets.shape[1:] == (count,) and sets.dtype.kind in "ui"
-        if is_table and 0 <= sets.min() <= sets.max() < bits:
+        is_table = sets.shape[1:] == (count,) and (sets.dtype.kind in "ui" or not count)
+        if is_table and ((sets >= 0) & (sets < bits)).all():
             return sets.astype(np.int64)
     raise ValueError(
         f"rotations must list sets of {count} integers from 0 to {bits - 1}, "

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from salsalab.analysis import lanes
 from salsalab.analysis.runner import results
@@ -44,6 +44,16 @@ def checked_count(count: int, role: str) -> int:
     if isinstance(count, str) or count != int(count) or not 1 <= count <= MAX_SAMPLES:
         raise ValueError(f"{role} must be a whole number from 1 to 2**50, not {count}")
     return int(count)
+
+
+def standard_error(value: ArrayLike, samples: int) -> NDArray[np.float64]:
+    """Return the standard error of a bias or correlation that was measured on so many samples.
+
+    The spread is taken as if two more samples had fallen each way (Agresti and Coull's rule), since
+    a few that happen to agree do not show that all must.
+    """
+    tempered = np.asarray(value) * (samples / (samples + 4))
+    return np.asarray(np.sqrt((1 - tempered**2) / samples))
 
 
 def as_mask(bits: Iterable[Bit]) -> list[int]:

@@ -5,10 +5,11 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from salsalab.analysis.addition import differential_probability
+from salsalab.analysis.one_to_one import is_one_to_one
 from salsalab.analysis.trails.search import all_trails
 from salsalab.exercises.answers import as_words, one_number, whole_number
 from salsalab.exercises.checker import Hint, NotChecked, checker, compare, expect
-from salsalab.spec import DESIGNS, Design, NoInverse, Variant
+from salsalab.spec import DESIGNS, Design, Variant
 from salsalab.spec.words import INTEGERS
 
 TOP = 1 << 31
@@ -105,12 +106,16 @@ def heavier_design(design: Any) -> str:
     gates = design.circuit()
     additions = sum(gate.kind in ("add", "sub") for gate in gates)
     expect(additions <= 5, f"That takes {additions} additions or subtractions. You may have five.")
-    try:
-        _ = gates.inverse
-    except NoInverse as reason:
+    undone = is_one_to_one(Variant(design))
+    if undone.status == "unknown":
+        raise NotChecked("z3 could not tell whether it can be undone. Try a simpler quarterround.")
+    if not undone:
+        words = [f"{word:#x}" for word in undone.counterexample or ()]
+        pair = f"({', '.join(words[:4])}) and ({', '.join(words[4:])})" if words else "two inputs"
         raise Hint(
-            f"Change one word at a time, so that each step can be undone. {reason}"
-        ) from None
+            f"It cannot be undone, since {pair} give the same output. "
+            "It is safe to add or xor into one word something made from the others."
+        )
     light = all_trails(Variant(design, 2), timeout=SOLVER_SECONDS, max_weight=4, skip_trivial=False)
     try:
         trail = next(light, None)

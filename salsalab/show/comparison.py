@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from salsalab.analysis.comparison import BACKWARDS, EXAMINED_ROUNDS, LAST_BIAS, Comparison
+from salsalab.analysis.comparison import BACKWARDS, EXAMINED_ROUNDS, LAST_BIAS, LOSES, Comparison
 from salsalab.show import text
 from salsalab.show.canvas import BLUE, COLOURS, GREEN, INK, ORANGE, PINK, SKY, canvas, figure
 
@@ -31,6 +31,8 @@ def table(report: Comparison) -> HTML:
             return f"over {EXAMINED_ROUNDS}" if value > 0 else "none"
         if measure == BACKWARDS:
             return "yes" if value else "not by our tests"
+        if measure == LOSES:
+            return {0.0: "no", 1.0: "yes"}.get(value, "unknown")
         if measure == LAST_BIAS:
             return f"{value:.3f}"
         return f"{value:,.0f}" if abs(value) >= 100 else f"{value:g}"

@@ -1,7 +1,7 @@
 """A quarterround as a wiring diagram: a wire for each word, and time running to the right."""
 
 from collections.abc import Collection, Sequence
-from itertools import accumulate
+from itertools import accumulate, count
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -25,7 +25,7 @@ _GATES = {  # name, outline, fill
 
 
 def diagram(
-    gates: Sequence[Operation],
+    gates: Circuit,
     title: str = "",
     *,
     inputs: Sequence[str] | None = None,
@@ -37,9 +37,16 @@ def diagram(
 
     `inputs` and `outputs` label the wires' ends. `highlight` fades all but those gates.
     """
-    words = gates.words if isinstance(gates, Circuit) else len(inputs or "abcd")
-    picture, axes = canvas(ax, (max(8, 0.55 * len(gates)), 1.3 + 0.5 * words))
-    places, held = _places(gates, words), list(range(words))
+    if not isinstance(gates, Circuit):
+        raise TypeError(
+            "give a circuit, such as design.circuit() or circuit(quarterround, 4), "
+            f"not a {type(gates).__name__}"
+        )
+    words, final = gates.words, gates.holding(len(gates))
+    # A returned value that no wire holds at the end gets a row of its own, below the wires.
+    loose = [value for value in dict.fromkeys(gates.outputs) if value not in final]
+    picture, axes = canvas(ax, (max(8, 0.55 * len(gates)), 1.3 + 0.5 * (words + len(loose))))
+    places, held = _places(gates), list(range(words))
 
     def connect(value: int, target: Point, colour: str) -> None:
         x, row = places[value]
@@ -57,17 +64,18 @@ def diagram(
         if gate.word is not None:
             held[gate.word] = words + number
     end = max(x for x, _ in places) + 1
-    ends = list(gates.outputs) if isinstance(gates, Circuit) else held
     for wire, before in zip(range(words), inputs or _names("y", words), strict=True):
         axes.plot([0, end], [wire, wire], color=INK, linewidth=2, zorder=1)
         axes.text(-0.15, wire, before, ha="right", va="center", size=13)
-    # A word may be returned in another place, or be replaced by a value in passing.
-    for value, after in zip(ends, outputs or _names("z", words), strict=True):
-        x, row = places[value]
-        if value not in held:
+    labels = list(zip(gates.outputs, outputs or _names("z", len(gates.outputs)), strict=True))
+    for row, value in enumerate(final + loose):
+        if value in loose:
+            x = places[value][0] + 0.45
+            _connect(axes, places[value], (x, row), INK, arrow=False)
             axes.plot([x, end], [row, row], color=INK, linewidth=1.2)
-        axes.text(end + 0.15, row, after, ha="left", va="center", size=13)
-    lowest = max(row for _, row in places)
+        if names := [name for output, name in labels if output == value]:
+            axes.text(end + 0.15, row, " = ".join(names), ha="left", va="center", size=13)
+    lowest = max(words + len(loose) - 1, *(row for _, row in places))
     axes.set(xlim=(-0.7, end + 0.7), ylim=(lowest + 0.4, -0.4), title=title)
     axes.set_axis_off()
     _legend(axes, {gate.kind for gate in gates})
@@ -78,13 +86,17 @@ def _names(letter: str, count: int) -> list[str]:
     return [f"${letter}_{{{i}}}$" for i in range(count)]
 
 
-def _places(gates: Sequence[Operation], words: int) -> list[Point]:
+def _places(gates: Circuit) -> list[Point]:
     """Where each value is made: on a wire if it is a word, between two if it is in passing."""
-    places: list[Point] = [(0, row) for row in range(words)]
+    places: list[Point] = [(0, row) for row in range(gates.words)]
     widths = [{"rotl": 1.4, "constant": 1.8}.get(gate.kind, 1) for gate in gates]
-    for gate, width, edge in zip(gates, widths, accumulate(widths)):
-        highest = min((places[value][1] for value in gate.inputs), default=0)
-        row = highest // 1 + 0.5 if gate.word is None else gate.word
+    for done, (gate, width, edge) in enumerate(zip(gates, widths, accumulate(widths)), start=1):
+        row: float | None = gate.word
+        if row is None:  # the first gap, from its operands down, that no other value is using
+            highest = min((places[value][1] for value in gate.inputs), default=0)
+            waiting = gates.crossing(done) - {len(places), *gate.inputs, *gates.outputs}
+            taken = {places[value][1] for value in waiting}
+            row = next(gap for gap in count(highest // 1 + 0.5) if gap not in taken)
         places.append((edge - width / 2 + 0.4, row))
     return places
 

@@ -1,13 +1,16 @@
 """A function of words, written down as gates by running it on words that only keep a record.
 
 A circuit can then be run on any other kind of word, cut in two, or turned into its inverse.
+A reader's function reaches those other kinds only as a circuit, so what the recording refuses,
+such as a look at a word's value, is refused for all of them.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from operator import index
-from typing import Any
+from typing import Any, NoReturn
 
 from salsalab.spec.words import INTEGERS, Arx, Word
 
@@ -31,7 +34,7 @@ class Operation:
 
 
 class NoInverse(ValueError):
-    """The message names the step that cannot be undone."""
+    """A circuit cannot be undone a step at a time. It may still be one-to-one."""
 
 
 class Circuit(tuple[Operation, ...]):
@@ -75,6 +78,11 @@ class Circuit(tuple[Operation, ...]):
                 held[gate.word] = number
         return held
 
+    @property
+    def is_affine(self) -> bool:
+        """Whether it only xors and rotates."""
+        return not any(gate.kind in ("add", "sub") for gate in self)
+
     @cached_property
     def halves(self) -> "tuple[Circuit, Circuit] | None":
         """Cut so that each side has half of the additions, with their xors and rotations."""
@@ -90,9 +98,23 @@ class Circuit(tuple[Operation, ...]):
         first = self._part(range(self.words), gates[:cut], held)
         return first, self._part(held, gates[cut:], self.outputs)
 
-    def _only_words_cross(self, cut: int) -> bool:
+    def pieces(self) -> "list[Circuit]":
+        """Return it in pieces, cut wherever just as many values pass on as it has words."""
+        cuts = {cut: sorted(self.crossing(cut)) for cut in range(1, len(self))}
+        inner = [(cut, values) for cut, values in cuts.items() if len(values) == self.words]
+        edges = [(0, list(range(self.words))), *inner, (len(self), list(self.outputs))]
+        return [
+            self._part(inputs, self.numbered()[start:end], outputs)
+            for (start, inputs), (end, outputs) in pairwise(edges)
+        ]
+
+    def crossing(self, cut: int) -> set[int]:
+        """Return the numbers of the values that are still needed after so many gates."""
         needed = {*self.outputs, *(value for gate in self[cut:] for value in gate.inputs)}
-        return {value for value in needed if value < self.words + cut} <= set(self.holding(cut))
+        return {value for value in needed if value < self.words + cut}
+
+    def _only_words_cross(self, cut: int) -> bool:
+        return self.crossing(cut) <= set(self.holding(cut))
 
     def _part(
         self, inputs: Iterable[int], gates: list[tuple[int, Operation]], outputs: Iterable[int]
@@ -107,29 +129,34 @@ class Circuit(tuple[Operation, ...]):
 
     @cached_property
     def inverse(self) -> "Circuit":
-        """The circuit that undoes this one. If there is none, NoInverse says where it fails."""
+        """The circuit that undoes this one, a gate at a time. Else NoInverse says why not."""
         return circuit(self._undo, self.words)
+
+    @property
+    def has_inverse(self) -> bool:
+        """Whether it can be undone a gate at a time."""
+        try:
+            _ = self.inverse
+        except NoInverse:
+            return False
+        return True
 
     def _undo(self, z: Sequence[Word], arx: Arx[Word]) -> list[Word]:
         values = dict(zip(self.outputs, z))
         for number, gate, unknowns in self._solving_order():
             if len(unknowns) > 1:
-                operands = f" {SYMBOLS[gate.kind]} ".join(map(self._name, gate.inputs))
                 raise NoInverse(
-                    f"step {number - self.words + 1}, {self._name(number)} = {operands}, cannot be "
-                    "undone: the outputs do not tell us either of its operands"
+                    "it cannot be undone a step at a time: the outputs tell us neither operand of "
+                    f"operation {number - self.words + 1}, an arx.{gate.kind}"
                 )
             [unknown] = unknowns
             if unknown == number:
                 values[number] = gate.apply([values[i] for i in gate.inputs], arx)
             else:
                 values[unknown] = _solve_for(unknown, gate, values[number], values, arx)
-        if lost := [self._name(word) for word in range(self.words) if word not in values]:
-            raise NoInverse(f"the input {lost[0]} is lost: no step can be undone to give it")
+        if lost := [word for word in range(self.words) if word not in values]:
+            raise NoInverse(f"the input y{lost[0]} is lost: no step can be undone to give it")
         return [values[word] for word in range(self.words)]
-
-    def _name(self, value: int) -> str:
-        return f"y{value}" if value < self.words else f"t{value - self.words + 1}"
 
     def _solving_order(self) -> Iterator[tuple[int, Operation, list[int]]]:
         """Read each gate as an equation, and work back from the outputs.
@@ -166,17 +193,71 @@ def _solve_for(
     return arx.add(result, other) if unknown == gate.inputs[0] else arx.sub(other, result)
 
 
-@dataclass(frozen=True, eq=False)
 class _Wire:
-    """A word on the record. It has no arithmetic of its own."""
+    """A word on the record. It stands for every value, so it refuses all that an integer does."""
 
-    number: int
+    def __init__(self, number: int) -> None:
+        self._number = number
 
-    def _refuse(self, *_: object) -> Any:
+    def __repr__(self) -> str:
+        return "<a word>"
+
+    def _refuse_a_look(self, *_: object) -> NoReturn:
+        raise TypeError(
+            "a word's value cannot be compared, tested, converted or looked up: the function must "
+            "take the same steps for every input, with arx.add, arx.sub, arx.xor and arx.rotl"
+        )
+
+    def _refuse_arithmetic(self, *_: object) -> NoReturn:
         raise TypeError("compute on words only with arx.add, arx.sub, arx.xor and arx.rotl")
 
-    __add__ = __radd__ = __sub__ = __rsub__ = __xor__ = __rxor__ = __mul__ = __bool__ = _refuse
-    __and__ = __rand__ = __or__ = __lshift__ = __rshift__ = __mod__ = __invert__ = _refuse
+    def __getattr__(self, name: str) -> NoReturn:
+        if hasattr(int, name) and not name.startswith("_"):
+            self._refuse_a_look()
+        raise AttributeError(f"a word has no attribute {name!r}")
+
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __hash__ = __bool__ = _refuse_a_look
+    __int__ = __index__ = __float__ = __round__ = __str__ = __format__ = _refuse_a_look
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __pow__ = _refuse_arithmetic
+    __and__ = __rand__ = __or__ = __ror__ = __xor__ = __rxor__ = __invert__ = _refuse_arithmetic
+    __lshift__ = __rlshift__ = __rshift__ = __rrshift__ = __neg__ = __abs__ = _refuse_arithmetic
+    __mod__ = __rmod__ = __floordiv__ = __truediv__ = __divmod__ = _refuse_arithmetic
+
+
+def record(function: Callable[..., Sequence[Any]], words: int) -> Circuit:
+    """Return the gates of `function(x, arx=...)`, without finding the word that each changes."""
+    gates: list[Operation] = []
+
+    def number_of(word: Any) -> int:
+        return (word if isinstance(word, _Wire) else constant(word))._number
+
+    def note(kind: str, *operands: Any, **setting: int) -> _Wire:
+        gates.append(Operation(kind, tuple(map(number_of, operands)), **setting))
+        return _Wire(words + len(gates) - 1)
+
+    def constant(value: int) -> _Wire:
+        return note("constant", value=index(value))
+
+    def rotl(word: Any, distance: int) -> _Wire:
+        if isinstance(distance, _Wire):
+            raise TypeError(
+                "arx.rotl(word, distance) takes the word first, and the distance must be a fixed "
+                "integer, not a word"
+            )
+        return note("rotl", word, distance=index(distance))
+
+    recorder: Arx[Any] = Arx(
+        add=lambda a, b: note("add", a, b),
+        rotl=rotl,
+        xor=lambda a, b: note("xor", a, b),
+        sub=lambda a, b: note("sub", a, b),
+        constant=constant,
+    )
+    results = function([_Wire(number) for number in range(words)], arx=recorder)
+    if not isinstance(results, Iterable):
+        raise TypeError(f"the function must return its words, and returned {results!r}")
+    outputs = tuple(map(number_of, results))
+    return _assemble(words, gates, outputs)
 
 
 def circuit(function: Callable[..., Sequence[Any]], words: int) -> Circuit:
@@ -184,39 +265,15 @@ def circuit(function: Callable[..., Sequence[Any]], words: int) -> Circuit:
 
     For example `circuit(quarterround, 4)` or `circuit(Variant("salsa", 8).core, 16)`.
     """
-    words = index(words)
-    gates: list[Operation] = []
-
-    def number_of(word: Any) -> int:
-        return (word if isinstance(word, _Wire) else constant(word)).number
-
-    def record(kind: str, *operands: Any, **setting: int) -> _Wire:
-        gates.append(Operation(kind, tuple(map(number_of, operands)), **setting))
-        return _Wire(words + len(gates) - 1)
-
-    def constant(value: int) -> _Wire:
-        return record("constant", value=index(value))
-
-    recorder: Arx[Any] = Arx(
-        add=lambda a, b: record("add", a, b),
-        rotl=lambda a, n: record("rotl", a, distance=index(n)),
-        xor=lambda a, b: record("xor", a, b),
-        sub=lambda a, b: record("sub", a, b),
-        constant=constant,
-    )
-    results = function([_Wire(number) for number in range(words)], arx=recorder)
-    if not isinstance(results, Iterable):
-        raise TypeError(f"the function must return its words, and returned {results!r}")
-    outputs = tuple(map(number_of, results))
-
+    recorded = record(function, words := index(words))
     # A gate changes the word that undoing it would give back, whichever operand that is.
-    steps = _assemble(words, gates, outputs)._solving_order()
-    replaced = {number: unknowns[0] for number, _, unknowns in steps}
+    replaced = {number: unknowns[0] for number, _, unknowns in recorded._solving_order()}
     word_in: dict[int | None, int | None] = {word: word for word in range(words)}
-    for number, gate in enumerate(gates, start=words):
+    gates = []
+    for number, gate in recorded.numbered():
         word_in[number] = word_in.get(replaced.get(number))
-        gates[number - words] = replace(gate, word=word_in[number])
-    return _assemble(words, gates, outputs)
+        gates.append(replace(gate, word=word_in[number]))
+    return _assemble(words, gates, recorded.outputs)
 
 
 def _assemble(words: int, gates: Iterable[Operation], outputs: tuple[int, ...]) -> Circuit:

@@ -16,11 +16,9 @@ class Family:
         self.subkey = subkey  # the words that HSalsa20 or HChaCha20 keeps
         self.quarterround: Callable[..., tuple[Any, ...]] = text.quarterround
         self.doubleround = text.doubleround
-        self.permute, self.unpermute = text.permute, text.unpermute
         self.core, self.input_block = text.core, text.input_block
         design = DESIGNS[name]
         self.groups = tuple(tuple(map(tuple, groups)) for groups in design.schedule)
-        self.rotations = tuple(design.rotations)
         self.constants, self.key = tuple(design.constants), tuple(design.key)
         self.nonce, self.counter = tuple(design.nonce), tuple(design.counter)
         self.role = design.role

@@ -121,17 +121,6 @@ class Variant:
         sized = replace(base, constant=lambda value: base.constant(value % (1 << self.word_bits)))
         return replace(sized, add=base.xor, sub=base.xor) if self.xor_for_add else sized
 
-    def arithmetic(self, arx: Arx[Word] | None = None) -> Arx[Word]:
-        """An `arx` that makes a plain text, such as `salsa20.core`, compute this variant.
-
-        It knows each rotation by its usual distance, so equal distances must stay equal.
-        """
-        base, changes = self.operations(arx), list(zip(self.design.rotations, self.distances))
-        if len(set(changes)) > len(distances := dict(changes)):
-            raise ValueError("an arx cannot tell equal distances apart: use the variant's methods")
-        distances |= {-old: -new for old, new in changes}
-        return replace(base, rotl=lambda word, n: base.rotl(word, distances.get(n, n)))
-
     def quarterround(self, y: Sequence[Word], arx: Arx[Word] | None = None) -> tuple[Word, ...]:
         return self.circuit.run(y, self.operations(arx))
 
@@ -201,7 +190,7 @@ def checked_variant(variant: Variant) -> Variant:
     """For code that works from a variant's circuit, and would never call its methods."""
     if not isinstance(variant, Variant):
         raise TypeError(f"give a Variant, such as Variant('salsa', rounds=4), not {variant!r}")
-    _refuse_overrides(variant, "permute", "unpermute", "core", "arithmetic")
+    _refuse_overrides(variant, "permute", "unpermute", "core")
     return variant
 
 

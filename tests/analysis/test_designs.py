@@ -7,11 +7,21 @@ from itertools import product
 
 import numpy as np
 import pytest
-from designs import FORGETFUL, INVERTIBLE, LOSSY, MIRRORED, SPECKLED, TANGLED, like_chacha
+from designs import (
+    FORGETFUL,
+    INVERTIBLE,
+    LOSSY,
+    MIRRORED,
+    SPECKLED,
+    TANGLED,
+    like_chacha,
+    repeats_a_word,
+    stirred,
+)
 
 from salsalab import analysis
 from salsalab.analysis import Variant, bias, correlation, lanes, recovery, sweep, vector_code
-from salsalab.analysis.comparison import BACKWARDS, EXACT, LAST_BIASED, SPARE
+from salsalab.analysis.comparison import BACKWARDS, EXACT, LAST_BIASED, LOSES, PAST_BIAS
 from salsalab.analysis.symmetry import shifts
 from salsalab.show import comparison, wiring
 from salsalab.spec import DESIGNS, NoInverse, chacha
@@ -134,6 +144,44 @@ def test_without_an_inverse_the_prover_finds_a_collision(design):
         analysis.neutral_bits(variant, [(12, 0)], [(0, 0)], 1)
 
 
+@pytest.mark.parametrize("distances", [(3,), (3, 11), (1, 2, 3), (1, 5, 14, 23)])
+def test_an_odd_number_of_rotated_copies_loses_nothing_though_no_step_undoes_it(distances):
+    design = like_chacha(stirred(DESIGNS["chacha"].quarterround, *distances))
+    assert not design.circuit().has_inverse
+    proof = analysis.is_one_to_one(Variant(design))
+    assert proof.status == ("refuted" if len(distances) % 2 else "proved")
+
+
+def test_one_to_one_agrees_with_trying_every_input_of_random_toys():
+    def random_steps(y, arx, rotations):
+        rng, z = random.Random(seed), list(y)
+        for _ in range(3):
+            into, one, other = (rng.randrange(4) for _ in range(3))
+            mix = rng.choice([arx.add, arx.xor])
+            z[into] = mix(z[into], arx.xor(arx.rotl(z[one], 1), arx.rotl(z[other], 2)))
+        return z
+
+    inputs, seen = np.indices([16] * 4, np.uint32).reshape(4, -1), set()
+    for seed in range(40):
+        toy = Variant(like_chacha(random_steps), word_bits=4, xor_for_add=seed % 4 == 0)
+        outputs = 16 ** np.arange(4) @ np.array(toy.quarterround(inputs))
+        proof = analysis.is_one_to_one(toy)
+        assert proof.status == ("proved" if len(set(outputs)) == 16**4 else "refuted")
+        seen.add(proof.how)
+    assert len(seen) >= 3
+
+
+@pytest.mark.xdist_group("report")
+def test_the_report_ranks_rounds_that_lose_information_last():
+    lossy = Variant(like_chacha(repeats_a_word))
+    found = analysis.report(lossy, 2**10, beside=[Variant("chacha")])
+    assert found.summary.loc[LOSES].tolist() == [1, 0]
+    assert found.summary.loc["rank"].tolist() == [2, 1]
+    assert not found.summary.index.str.contains("spare").any()
+    found.summary.loc[LOSES] = [1, math.nan]
+    assert all(word in comparison.table(found).data for word in ("yes", "unknown"))
+
+
 def test_shifts_come_from_the_schedule():
     assert shifts(DESIGNS["salsa"])[1] == [15, 12, 13, 14, 3, 0, 1, 2, 7, 4, 5, 6, 11, 8, 9, 10]
     assert shifts(DESIGNS["chacha"])[1] == [3, 0, 1, 2, 7, 4, 5, 6, 11, 8, 9, 10, 15, 12, 13, 14]
@@ -206,7 +254,7 @@ def test_the_report_ranks_designs():
     found = analysis.report(bytewise, 2**12, beside=beside)
     assert found.summary.loc["rank"].tolist() == [4, 3, 2, 1, 5]
     assert found.summary.loc[LAST_BIASED].tolist() == [4, 4, 3, 1, 4]
-    assert found.summary.loc[SPARE].tolist() == [16, 16, 17, 13, -2]
+    assert found.summary.loc[PAST_BIAS].tolist() == [16, 16, 17, 13, -2]
     assert found.summary.loc["additions"].tolist() == [336, 336, 336, 352, 48]
     assert not found.summary.loc[BACKWARDS].any()
     assert comparison.overview(found).png().startswith(b"\x89PNG")

@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from designs import like_chacha
 from helpers import need_module
 
 from salsalab import analysis
@@ -49,6 +50,25 @@ def test_a_toy_is_enumerated_exactly_and_sampling_agrees():
     assert bias(toy, [(7, 3)], [(3, 0)], "all", key=key) == analysis.Bias(truth, 0, 2**16)
     sampled = bias(toy, [(7, 3)], [(3, 0)], 2**20, key=key)
     assert truth != 0 and sampled.value == pytest.approx(truth, abs=4 * sampled.stderr)
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_a_few_samples_that_agree_do_not_make_a_fair_coin_look_certain(count):
+    for seed in range(8):
+        for measure in bias, analysis.correlation:
+            found = measure(Variant("salsa"), FLIP, OBSERVE, count, seed=seed)
+            assert abs(found.value) < 2 * found.stderr
+    neutral = analysis.neutral_bits(Variant("salsa"), FLIP, OBSERVE, 4, count)
+    assert (abs(neutral.values) < 2 * neutral.stderr).all()
+
+
+def test_only_an_exact_count_has_no_error():
+    idle = Variant("salsa", 0)
+    assert str(bias(idle, FLIP, OBSERVE)) == "+1.000000 ± 0.000003 on 1,048,576 pairs"
+    assert (analysis.scan(idle, FLIP, 1)["stderr"] > 0.1).all()
+    unmixed = like_chacha(lambda y, arx, rotations: y, rotations=())
+    [row] = analysis.sweep(Variant(unmixed)).itertuples()
+    assert (row.rotations, row.diffusion) == ((), 0.25) and row.stderr > 0
 
 
 def test_avalanche_rows_are_inputs_and_lie_within_the_wires():

@@ -1,4 +1,6 @@
 import random
+import subprocess
+import sys
 
 import pytest
 import sympy
@@ -59,6 +61,37 @@ def test_a_time_out_is_never_a_proof():
         lambda x, _: ([0], [1]), given=lambda x, a: (salsa20.core(x, 8, a), target), timeout=0.2
     )
     assert proof.status == "unknown" and not proof
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "recovery.by_solver(v, [target], [[0] * 16], timeout=9000)",
+        "prove(lambda x, _: ([0], [1]), given=lambda x, a: (v.core(x, a), target), timeout=9000)",
+    ],
+)
+def test_ctrl_c_stops_z3_and_the_next_proof_works(call):
+    script = f"""
+import signal, threading, z3
+from salsalab.analysis import Variant, prove, recovery
+v, check = Variant("salsa", 8), z3.Solver.check
+target = v.core(range(16))
+def interrupted(solver):
+    z3.Solver.check = check
+    threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
+    return check(solver)
+z3.Solver.check = interrupted
+try:
+    {call}
+except KeyboardInterrupt:
+    print(prove(lambda x, a: ([a.add(*x)], [a.add(*x[::-1])]), 2, engine="z3").status)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], timeout=300).strip() == b"proved"
+
+
+@pytest.mark.parametrize("engine", ["auto", "sympy", "z3"])
+def test_a_claims_constants_wrap_like_its_words(engine):
+    assert prove(lambda x, _: ([-1, 256], [255, 0]), 1, bits=8, engine=engine)
 
 
 def test_sides_of_different_lengths_are_refused():

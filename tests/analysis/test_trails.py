@@ -205,7 +205,8 @@ def test_at_its_time_limit_a_search_claims_no_optimum():
         except TimeoutError:
             continue
     assert trail.lower_bound < trail.weight and not trail.optimal
-    assert f"none is below {trail.lower_bound}" in repr(trail)
+    assert "none is below 3" in repr(replace(trail, lower_bound=3))
+    assert repr(replace(trail, lower_bound=0)).endswith("; no bound was proved>")
     with pytest.raises(TimeoutError, match="no trail was found"):
         best_trail(Variant("salsa", 4), timeout=1e-9)
     with pytest.raises(TimeoutError, match="at weight 0"):

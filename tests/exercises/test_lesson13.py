@@ -3,6 +3,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from designs import stirred
 from helpers import assert_hint
 
 from salsalab.exercises import lesson13 as exercises
@@ -122,13 +123,18 @@ def test_a_fifth_addition_raises_the_weight():
     assert exercises.heavier_design(design(five_steps)).ok
 
 
+def test_a_design_need_not_be_undone_a_step_at_a_time():
+    assert exercises.heavier_design(design(stirred(five_steps, 3, 11))).ok
+
+
 @pytest.mark.parametrize(
     ("answer", "hint"),
     [
         (five_steps, "whole design"),
         (DESIGNS["salsa"], "schedule"),
         (design(four_steps, (8,) * 6), "6 additions"),
-        (design(lossy), "undone"),
+        (design(lossy), "give the same output"),
+        (design(stirred(five_steps, 3)), "cannot be undone, since (0x"),
         (design(four_steps), "remains"),
         (design(four_steps, (0, 0, 0, 0)), "weight 0 + 0"),
     ],

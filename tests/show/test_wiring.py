@@ -52,3 +52,29 @@ def test_highlight_fades_the_other_gates_on_the_callers_axes():
     picture, ax = show.figure()
     assert wiring.diagram(circuit(salsa20.quarterround, 4), highlight=range(3, 6), ax=ax) is picture
     assert [text.get_color() == INK for text in rotations(picture)] == [False, True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("function", "labels"),
+    [
+        (lambda y, arx: (y[0], y[1], y[2], y[2]), {"a", "b", "c = d"}),
+        (lambda y, arx: (y[0], arx.rotl(y[0], 1), arx.rotl(y[0], 2), y[3]), {*"abcd"}),
+        (lambda y, arx: (*y[:2], arx.add(*y[:2]), arx.xor(*y[:2])), {*"abcd"}),
+    ],
+)
+def test_no_two_outputs_are_printed_in_one_place(function, labels):
+    picture = wiring.diagram(circuit(function, 4), outputs="abcd")
+    ends = [text for text in picture.axes[0].texts if text.get_text() in labels]
+    assert len({text.get_position() for text in ends}) == len(labels)
+
+
+def test_two_values_in_passing_do_not_share_a_line():
+    gates = circuit(
+        lambda y, arx: [arx.xor(y[0], arx.xor(*(arx.rotl(y[1], n) for n in (3, 11)))), y[1]], 2
+    )
+    assert len({text.get_position()[1] for text in rotations(wiring.diagram(gates))}) == 2
+
+
+def test_a_list_of_gates_is_not_a_circuit():
+    with pytest.raises(TypeError, match="give a circuit"):
+        wiring.diagram(list(circuit(salsa20.quarterround, 4)))

@@ -129,7 +129,7 @@ def test_a_constant_is_not_taken_for_a_wire():
 
 
 def test_a_quarterround_with_no_inverse_runs_forwards_and_names_its_step():
-    with pytest.raises(NoInverse, match=r"step 2, t2 = y0 \^ y1, cannot be undone"):
+    with pytest.raises(NoInverse, match=r"a step at a time: .* operation 2, an arx\.xor"):
         Variant(LOSSY).unpermute(X)
     with pytest.raises(NoInverse, match="the input y3 is lost"):
         Variant(FORGETFUL).unpermute(X)
@@ -139,8 +139,6 @@ def test_equal_distances_can_each_be_changed():
     equal = replace(DESIGNS["salsa"], name="Equal", rotations=(8, 8, 16, 16))
     variant = Variant(equal, rotations=(7, 9, 13, 18))
     assert variant.core(X) == salsa20.core(X)
-    with pytest.raises(ValueError, match="equal distances"):
-        variant.arithmetic()
 
 
 def test_a_design_made_again_sees_the_notebooks_new_globals():

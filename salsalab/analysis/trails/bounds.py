@@ -10,7 +10,6 @@ from salsalab.analysis.trails.clauses import TRUE, Count, at_most
 from salsalab.analysis.trails.question import Question
 from salsalab.analysis.trails.solver import Solver
 from salsalab.analysis.trails.trail import Trail
-from salsalab.spec.circuits import NoInverse
 
 MAX_WEIGHT = 200  # the solver counts no higher
 _COUNTING_CLAUSES = 400_000  # about so many; in a long trail it therefore stops counting sooner
@@ -93,7 +92,8 @@ class Bounds:
     def _weigh_parts(self) -> Generator[None, None, list[int]]:
         """For each two steps in a row, a weight that no trail can cross them under."""
         question, cuts = self._question, self._question.cuts
-        if len(cuts) <= 3 or not question.has_open_ends or not _has_inverse(question):
+        # With no inverse a pattern may die out, and the rest of its trail cost nothing.
+        if len(cuts) <= 3 or not question.has_open_ends or not question.variant.circuit.has_inverse:
             return [0] * (len(cuts) - 2)
         period = len(question.variant.design.schedule)
         known: dict[Question, int] = {}
@@ -117,12 +117,3 @@ def _least_sums(parts: list[int]) -> list[int]:
     for least in parts:
         sums.append(max(sums[-1], sums[-2] + least))
     return sums[1:]
-
-
-def _has_inverse(question: Question) -> bool:
-    """If not, a pattern can die out, and the rest of its trail cost nothing."""
-    try:
-        _ = question.variant.circuit.inverse
-    except NoInverse:
-        return False
-    return True

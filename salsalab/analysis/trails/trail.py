@@ -96,7 +96,8 @@ class Trail:
         parts = " + ".join(map(str, self.round_weights))
         weight = f"{parts} = {self.weight}" if "+" in parts else parts
         begun = f" from round {self.start}" if self.start else ""
-        proved = "optimal" if self.optimal else f"none is below {self.lower_bound}"
+        bound = f"none is below {self.lower_bound}" if self.lower_bound else "no bound was proved"
+        proved = "optimal" if self.optimal else bound
         proved += "" if self.has_open_ends else " for the ends asked for"
         return f"<{self.kind} trail of {self.variant}{begun}: weight {weight}; {proved}>"
 
