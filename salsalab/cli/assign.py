@@ -50,7 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
         taken = {cipher.rotations for cipher in record.ciphers.values()}
         record.ciphers[name] = draw(record.secret, label_of(name), taken)
     if new:  # before the sheets, so that none exists without its record
-        with writing(str(place / FILE), private=True) as file:
+        with writing(str(place / FILE), private=True, force=is_stored) as file:
             file.write(record.as_json())
     written = _write_missing_sheets(record, sheets)
     if heading:

@@ -53,6 +53,7 @@ def register(commands: Any) -> None:
     add_check_options(parser)
     add("--format", choices=("table", "csv", "json"), default="table")
     add("--plot", type=Path, metavar="PICTURE", help="also draw it, as .png, .svg or .pdf")
+    add("--force", action="store_true", help="replace PICTURE if it exists")
     add("--trials", type=int, default=15, metavar="N", help="default: 15")
 
 

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import BinaryIO
 
@@ -58,9 +59,12 @@ def protect(name: str | Path | None, role: str, output: str) -> None:
 
 
 def writing(
-    name: str, source: BinaryIO | None = None, private: bool = False
+    name: str, source: BinaryIO | None = None, *, private: bool = False, force: bool = False
 ) -> AbstractContextManager[BinaryIO]:
-    """Streams and devices are written directly. A private file is for its owner's eyes only."""
+    """Open an output: a stream or a device directly, and a file by way of a draft.
+
+    Without `force`, no file but the source is replaced. A private one is for its owner's eyes only.
+    """
     if name.replace(os.sep, "/").endswith(("/", "/.")):  # which a Path would drop
         raise ValueError(f"{name} names a folder: give the name of a file")
     old = _status(name)
@@ -76,17 +80,25 @@ def writing(
         return Path(name).open("wb")
     if _is_stream(path):  # another process's
         return Path(name).open("ab")
-    return _drafting(name, path, old, source if in_place else None, private)
+    if old and not (in_place or force):
+        raise ValueError(f"{name} exists: give another name, or --force to replace it")
+    return _drafting(name, path, old, source if in_place else None, private, force)
 
 
 @contextmanager
 def _drafting(
-    name: str, path: Path, old: os.stat_result | None, replaced: BinaryIO | None, private: bool
+    name: str,
+    path: Path,
+    old: os.stat_result | None,
+    replaced: BinaryIO | None,
+    private: bool,
+    force: bool,
 ) -> Iterator[BinaryIO]:
     """A file is written beside its place, and moved there only if all goes well."""
     if old:
         os.close(os.open(name, os.O_WRONLY))  # renaming would get round a read-only file
     draft = path.with_name(f".salsalab-{os.urandom(6).hex()}")
+    is_kept = False
     try:
         draft.touch(0o600 if old or private else 0o666, exist_ok=False)
         with draft.open("wb") as file:
@@ -100,14 +112,35 @@ def _drafting(
         if old and not private:
             shutil.copystat(path, draft)  # the mode, and any access list
             os.utime(draft)
-        draft.replace(path)
+        if force or (old and _is_unchanged(old, _status(name))):
+            draft.replace(path)
+        elif is_kept := not _create(path, draft):
+            raise ValueError(f"{name} was written meanwhile, and is kept: the output is in {draft}")
     except OSError as error:
         if error.filename in (None, draft, str(draft)):  # the user has never heard of the draft
             error.filename = name
         raise
     finally:
-        if draft.exists():
+        if draft.exists() and not is_kept:
             draft.unlink()
+
+
+def _create(path: Path, draft: Path) -> bool:
+    """Give the draft this name unless it is taken, in one step; return whether it was free."""
+    try:
+        try:
+            os.link(draft, path)
+        except OSError:  # FAT has no links, so claim the name first
+            path.touch(exist_ok=False)
+            draft.replace(path)
+    except FileExistsError:
+        return False
+    return True
+
+
+def _is_unchanged(old: os.stat_result, new: os.stat_result | None) -> bool:
+    marks = attrgetter("st_dev", "st_ino", "st_size", "st_mtime_ns")
+    return new is not None and marks(old) == marks(new)
 
 
 def _keep_owner(draft: int, old: os.stat_result, name: str) -> None:

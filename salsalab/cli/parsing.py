@@ -42,6 +42,7 @@ def add_files(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", nargs="?", default="-", metavar="FILE", help="default: standard input")
     add("-o", "--output", default="-", metavar="OUT", help="may be FILE (default: standard output)")
+    add("--force", action="store_true", help="replace OUT if it is another file that exists")
 
 
 def expanded(names: Sequence[str]) -> list[str]:

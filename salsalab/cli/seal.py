@@ -36,7 +36,10 @@ def run_seal(arguments: argparse.Namespace) -> int:
     protect(arguments.password_file, "the password file", arguments.output)
     if arguments.output == "-" and sys.stdout.isatty():
         raise ValueError("a sealed file is no use on a terminal: give -o OUT")
-    with reading(arguments.file) as source, writing(arguments.output, source) as target:
+    with (
+        reading(arguments.file) as source,
+        writing(arguments.output, source, force=arguments.force) as target,
+    ):
         plaintext = read_whole(source, sealed.MAX_PLAINTEXT)
         target.write(sealed.seal(plaintext, _password(arguments.password_file, confirm=True)))
     return 0
@@ -54,7 +57,7 @@ def run_open(arguments: argparse.Namespace) -> int:
     try:
         with (
             reading(arguments.file) as source,
-            writing(arguments.output, source, private=True) as target,
+            writing(arguments.output, source, private=True, force=arguments.force) as target,
         ):
             data = read_whole(source, sealed.MAX_PLAINTEXT + sealed.OVERHEAD)
             sealed.read_header(data)  # before troubling anyone for a password

@@ -4,6 +4,8 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from salsalab.spec import hexadecimal
+
 
 def view_of(data: Any, role: str) -> memoryview:
     """Any buffer that is safe to read and overwrite. `role` names it in errors."""
@@ -35,6 +37,6 @@ def as_bytes(data: Any, role: str) -> bytes:
 def hex_hint(data: bytes, *sizes: int) -> str:
     """What to add to an error about a wrong size, if the data is the right size in hex."""
     with suppress(ValueError):
-        if len(bytes.fromhex(data.decode().removeprefix("0x"))) in sizes:
+        if len(hexadecimal.parse(data.decode())) in sizes:
             return ". It looks like hex: decode it first, with bytes.fromhex()"
     return ""

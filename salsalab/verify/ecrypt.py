@@ -2,8 +2,10 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
+from salsalab.spec import hexadecimal
 from salsalab.verify.known import KnownAnswer
 
 MAX_FILE_BYTES = 16 << 20
@@ -13,7 +15,6 @@ _PRIMITIVE = re.compile(r"Primitive Name:\s*(.*)", re.IGNORECASE)
 _CIPHER = re.compile(r"(salsa)20(?:\W+(\d+))?|(chacha)(?:20\W+)?(\d+)?", re.IGNORECASE)
 _HEADING = re.compile(r"Set\s+(\d+),\s*vector#\s*(\d+):", re.IGNORECASE)
 _FIELD = re.compile(r"(key|iv|xor-digest|stream\[\d+\.\.\d+\])\s*=(.*)", re.IGNORECASE)
-_HEX = re.compile(r"[0-9a-f\s]+", re.IGNORECASE)
 
 
 def read_ecrypt(
@@ -47,7 +48,7 @@ def read_ecrypt(
             if not found or field in found[-1][2]:
                 raise ValueError(f"{where}: no 'Set N, vector# N:' line comes before this {field}")
             found[-1][2][field] = match[2]
-        elif field and _HEX.fullmatch(line):
+        elif field and hexadecimal.resembles(line):
             found[-1][2][field] += line
         elif line:
             field = None
@@ -69,11 +70,11 @@ def _vector(
         raise ValueError(f"{where}: these vectors are for {primitive!r}, not Salsa20 or ChaCha")
 
     def take(name: str, *sizes: int) -> bytes:
-        digits = "".join(fields.pop(name, "").split())
-        if not _HEX.fullmatch(digits) or len(digits) / 2 not in (sizes or range(257)):
-            wanted = " or ".join(map(str, sizes)) or "up to 256"
-            raise ValueError(f"{where}: {name} is missing, or is not {wanted} bytes of hex")
-        return bytes.fromhex(digits)
+        with suppress(ValueError):
+            if len(data := hexadecimal.parse(fields.pop(name, ""))) in (sizes or range(1, 257)):
+                return data
+        wanted = " or ".join(map(str, sizes)) or "up to 256"
+        raise ValueError(f"{where}: {name} is missing, or is not {wanted} bytes of hex")
 
     key, nonce = (take("key"), take("iv")) if any_cipher else (take("key", 16, 32), take("iv", 8))
     digest = take("xor-digest", 64)

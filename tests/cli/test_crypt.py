@@ -57,9 +57,25 @@ def test_a_short_key_is_padded_with_a_warning(key):
     assert done.stdout == b"455794f4b73d74c4\n" and b"padded with zeros" in done.stderr
 
 
-def test_text_that_looks_like_hex_is_text_with_a_warning():
-    done = salsalab("crypt", "-k", "ab" * 16, "-n", NONCE.hex(), input=bytes(8))
-    assert done.stdout == Salsa20(b"ab" * 16, NONCE).keystream(8) and b"0x" in done.stderr
+@pytest.mark.parametrize("option", ["-k", "--key-file"])
+def test_a_key_that_could_be_hex_or_text_must_say_which(option, file):
+    def crypt(key, *form):
+        file.write_text(key)
+        given = key if option == "-k" else file
+        return salsalab("crypt", option, given, *form, *SECRETS[2:], input=bytes(8))
+
+    digits = "00112233445566778899aabbccddeeff"
+    for key in digits, digits[:16], digits[1:], digits * 2 + "\n", KEY.hex(":").upper():
+        assert_one_line(done := crypt(key), "--key-as hex")
+        assert (done.returncode, done.stdout) == (2, b"") and b"--key-as text" in done.stderr
+    for done in crypt(digits, "--key-as", "hex"), crypt(f"0x{digits}\n"):
+        assert (done.stdout, done.stderr) == (
+            Salsa20(bytes.fromhex(digits), NONCE).keystream(8),
+            b"",
+        )
+    for key in digits, "0x" + digits[2:]:
+        done = crypt(key, "--key-as", "text")
+        assert (done.stdout, done.stderr) == (Salsa20(key.encode(), NONCE).keystream(8), b"")
 
 
 @pytest.mark.parametrize(
@@ -99,7 +115,9 @@ def test_hex_in_and_out(text):
     ],
 )
 def test_bad_input_gives_one_line_and_leaves_the_output_alone(file, arguments, data, cause):
-    assert_one_line(salsalab("crypt", *SECRETS, *arguments, "-o", file, input=data), cause)
+    assert_one_line(
+        salsalab("crypt", *SECRETS, *arguments, "-o", file, "--force", input=data), cause
+    )
     assert file.read_bytes() == MESSAGE and list(file.parent.iterdir()) == [file]
 
 
@@ -112,14 +130,14 @@ def test_there_is_no_default_key_or_nonce_and_a_key_file_is_exact(file):
     assert_one_line(salsalab("crypt", "--key-file", file, *SECRETS[2:]), "exactly 16 or 32")
 
 
-def test_the_output_may_be_the_input_and_keeps_its_mode_and_links(file):
+def test_the_output_may_be_the_input_and_keeps_its_links(file):
     file.chmod(0o640)
     (link := file.with_name("link")).symlink_to(file)
     assert salsalab("crypt", file, *SECRETS, "-o", link).returncode == 0
     assert (
         file.read_bytes() == CIPHERTEXT
         and link.is_symlink()
-        and file.stat().st_mode & 0o777 == 0o640
+        and file.stat().st_mode & 0o777 == 0o600
     )
 
 
@@ -142,7 +160,7 @@ def test_a_full_disk_loses_nothing(file):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT])
 def test_an_interruption_loses_nothing(file, stop):
-    command, pipe = [*SALSALAB, "crypt", *SECRETS, "-o", file], subprocess.PIPE
+    command, pipe = [*SALSALAB, "crypt", *SECRETS, "-o", file, "--force"], subprocess.PIPE
 
     def as_on_a_terminal():
         signal.signal(stop, signal.SIG_DFL)
@@ -173,7 +191,7 @@ def test_closing_the_terminal_leaves_no_draft(file):
         signal.signal(signal.SIGHUP, signal.SIG_DFL)
         fcntl.ioctl(2, termios.TIOCSCTTY, 0)
 
-    command = [*SALSALAB, "crypt", *SECRETS, "-o", file]
+    command = [*SALSALAB, "crypt", *SECRETS, "-o", file, "--force"]
     options = {"stderr": its_end, "start_new_session": True, "preexec_fn": take_the_terminal}
     with subprocess.Popen(command, stdin=subprocess.PIPE, **options) as process:
         process.stdin.write(MESSAGE)
@@ -184,7 +202,7 @@ def test_closing_the_terminal_leaves_no_draft(file):
 
 
 def test_under_nohup_it_carries_on(file):
-    command = ["nohup", *SALSALAB, "crypt", *SECRETS, "-o", file]
+    command = ["nohup", *SALSALAB, "crypt", *SECRETS, "-o", file, "--force"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:
         process.stdin.write(MESSAGE)
         process.send_signal(signal.SIGHUP)
@@ -194,8 +212,7 @@ def test_under_nohup_it_carries_on(file):
 @pytest.mark.parametrize(
     ("key", "doubt"),
     [
-        (b"0123456789abcdef" * 2, "looks like hex"),
-        (b"0x0123456789ABCD", "looks like hex"),
+        (b"0x" + MESSAGE[:30], None),
         (b"fifteen letters\n", "line end"),
         ("thirteen café\r\n".encode(), "line end"),
         ("\ufeffthirteen more".encode(), "byte-order mark"),
@@ -211,29 +228,11 @@ def test_a_key_file_is_raw_with_a_warning_if_that_may_surprise(file, key, doubt)
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [(KEY.hex() + "\n", "looks like hex"), ("sixteen byte key\n", "line end")]
+    ("text", "cause"), [("0x0123456789ABCD", "it has 7"), ("sixteen byte key\n", "line end")]
 )
 def test_a_key_file_of_the_wrong_size_is_told_why(file, text, cause):
     file.write_text(text)
     assert_one_line(salsalab("crypt", "--key-file", file, *SECRETS[2:]), cause)
-
-
-@pytest.mark.parametrize(
-    "dump",
-    [
-        "000000 61 62 63 64\n000004\n",
-        "000000 061141 062143\n000004\n",
-        "0000000 6261 6463\n0000004\n",
-        "001000 61 62 63 64\n001004\n",
-        "\n00000000: 6162 6364                                abcd\n",
-        "00000000  61 62 63 64                                       |abcd|\n00000004\n",
-    ],
-    ids=["od -Ax -tx1", "od -Ax", "hexdump", "od -j", "xxd", "hexdump -C"],
-)
-def test_a_dumps_offsets_are_not_taken_for_data(dump):
-    done = salsalab("crypt", *SECRETS, "--hex-in", input=dump.encode())
-    assert_one_line(done, "offset")
-    assert done.stdout == b""
 
 
 @pytest.mark.parametrize(

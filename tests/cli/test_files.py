@@ -90,6 +90,9 @@ def test_a_key_that_the_shell_has_emptied_is_named():
     ("line", "cause"),
     [
         ("bench in.png --plot in.png", "is the input"),
+        ("bench --plot in.png", "--force"),
+        (f"{CRYPT} key -o password", "--force"),
+        (f"{CRYPT} in -o key --force", "is the key file"),
         ("bench - --plot in.png < in.png", "is the input"),
         (f"{CRYPT} in -o /dev/stdout >> in", "into the input"),
         (f"{CRYPT} in -o nowhere/../key", "No such file"),
@@ -102,9 +105,9 @@ def test_a_key_that_the_shell_has_emptied_is_named():
         (f"{CRYPT} loop.png", "symbolic links"),
         (f"{OPEN} sealed -o loop.png/out", "symbolic links"),
         ("bench --plot loop.png", "symbolic links"),
-        (f"{CRYPT} -o in <&-", "standard input is closed"),
-        (f"{CRYPT} /dev/stdin -o in <&-", "standard input is closed"),
-        (f"{SEAL} -o in <&-", "standard input is closed"),
+        (f"{CRYPT} -o in --force <&-", "standard input is closed"),
+        (f"{CRYPT} /dev/stdin -o in --force <&-", "standard input is closed"),
+        (f"{SEAL} -o in --force <&-", "standard input is closed"),
         (f"{OPEN} <&-", "standard input is closed"),
         ("bench - <&-", "standard input is closed"),
     ],
@@ -152,11 +155,45 @@ def test_a_message_with_nowhere_to_go_stays_out_of_the_data():
     assert (done.returncode, done.stdout) == (2, b"")
 
 
+@pytest.mark.parametrize("command", [f"{CRYPT} in", f"{SEAL} in", f"{OPEN} sealed"])
+def test_another_file_is_replaced_only_by_force(command):
+    assert shell(f"salsalab {command} -o out").returncode == 0
+    Path("out").write_text("my thesis")
+    Path("link").symlink_to("out")
+    assert_refused(f"salsalab {command} -o link", "--force")
+    assert shell(f"salsalab {command} -o out").returncode == 2
+    assert shell(f"salsalab {command} -o /dev/null").returncode == 0
+    assert shell(f"salsalab {command} -o out --force").returncode == 0
+    assert Path("out").read_bytes() != b"my thesis" and not list(Path().glob(".salsalab-*"))
+
+
+@pytest.mark.parametrize("has_links", [True, False])
+@pytest.mark.parametrize("name", ["out", "in"])
+def test_a_file_that_is_written_meanwhile_is_kept_and_so_is_the_output(
+    name, has_links, monkeypatch
+):
+    def no_links(*_):
+        raise PermissionError
+
+    if not has_links:
+        monkeypatch.setattr(os, "link", no_links)
+    with writing("free") as file:
+        file.write(b"ours")
+    with pytest.raises(ValueError, match="meanwhile") as error:  # noqa: SIM117
+        with Path("in").open("rb") as source, writing(name, source) as file:
+            file.write(b"ours")
+            Path(name).write_bytes(b"theirs")
+    [draft] = Path().glob(".salsalab-*")
+    assert draft.name in str(error.value) and Path(name).read_bytes() == b"theirs"
+    assert draft.read_bytes() == Path("free").read_bytes() == b"ours"
+
+
+@pytest.mark.parametrize("command", [CRYPT, OPEN])
 @pytest.mark.parametrize("output", ["new", "in", "sealed"])
-def test_only_its_owner_can_read_what_open_writes(output):
+def test_only_its_owner_can_read_what_may_be_plaintext(command, output):
     Path("in").chmod(0o644)
     Path("sealed").chmod(0o644)
-    assert shell(f"salsalab {OPEN} sealed -o {output}").returncode == 0
+    assert shell(f"salsalab {command} sealed -o {output} --force").returncode == 0
     assert Path(output).stat().st_mode & 0o777 == 0o600
 
 
@@ -165,7 +202,7 @@ def test_only_its_owner_can_read_what_open_writes(output):
 def test_a_replaced_file_keeps_its_owner_and_is_dated_now(command):
     os.chown("in", 1234, 5678)
     os.utime("in", (0, 0))
-    assert shell(f"salsalab {command} -o in").returncode == 0
+    assert shell(f"salsalab {command} -o in --force").returncode == 0
     status = Path("in").stat()
     assert (status.st_uid, status.st_gid) == (1234, 5678) and status.st_mtime > 0
 
@@ -177,7 +214,7 @@ def test_an_owner_that_cannot_be_kept_draws_a_warning(monkeypatch, capsys):
 
     os.chown("in", 1234, 5678)
     monkeypatch.setattr(os, "fchown", not_root)
-    with writing("in") as file:
+    with writing("in", force=True) as file:
         file.write(b"new")
     assert Path("in").read_bytes() == b"new" and "changes its owner" in capsys.readouterr().err
 

@@ -1,8 +1,8 @@
 """Output that somebody has pasted, as a program that knows the answer to just one request."""
 
-import re
 from pathlib import Path
 
+from salsalab.spec import hexadecimal
 from salsalab.verify.calls import Call, CannotCheck, Misbehaved
 from salsalab.verify.run.programs import Program, Reply, Request, protocol_call
 
@@ -34,14 +34,13 @@ class PastedProgram(Program):
         if path.stat().st_size > MOST_BYTES:
             raise CannotCheck("It is far longer than the answer to --ask.")
         text = path.read_text(encoding="utf-8-sig", errors="replace")
-        digits = re.sub(r"0[xX]|\\x|\d+'h|[\s,:_{}\[\]-]", "", text)
-        if stray := re.search("[^0-9a-fA-F]", digits):
-            raise CannotCheck(f"It should hold hex alone, saved as UTF-8, and has {stray[0]!r}.")
-        if len(digits) % 2:
-            raise CannotCheck("It has an odd number of hex digits: has a leading 0 been dropped?")
-        if len(digits) < 32:
+        try:
+            answer = hexadecimal.parse(text, "the file")
+        except ValueError as error:
+            raise CannotCheck(f"It should hold hex alone, saved as UTF-8, but {error}") from None
+        if len(answer) < 16:
             raise CannotCheck("It has under 16 bytes, which is too little to judge.")
-        self.answer = bytes.fromhex(digits)[: len(MESSAGE)]
+        self.answer = answer[: len(MESSAGE)]
         self.knows_one_answer = len(self.answer)
         self.calls = [protocol_call("your program", last) for last in ("message", "length")]
 

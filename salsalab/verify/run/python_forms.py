@@ -9,6 +9,7 @@ from itertools import islice
 from numbers import Integral
 from typing import Any
 
+from salsalab.spec import hexadecimal
 from salsalab.spec.words import to_bytes, to_words
 
 MASK = 0xFFFFFFFF
@@ -107,7 +108,7 @@ def _from_text(text: str) -> Iterator[bytes]:
     if re.fullmatch("([01]{8})+", digits):
         yield int(digits, 2).to_bytes(len(digits) // 8)
     with contextlib.suppress(ValueError):
-        yield bytes.fromhex(digits)
+        yield hexadecimal.parse(text)
     with contextlib.suppress(ValueError):
         yield base64.b64decode(text, validate=True)
     with contextlib.suppress(ValueError):
