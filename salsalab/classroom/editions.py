@@ -2,15 +2,20 @@
 
 import hashlib
 import json
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from salsalab.classroom.course import Notebook, has_tag, lessons, read_notebook, sources
 from salsalab.toolchain.library import folder
 
 _STAMP = "salsalab"  # in a copy's metadata, which Jupyter keeps however the cells are edited
+# How the installed edition of a lesson stands to a reader's copy
+NEWER, OLDER, DIFFERENT = "newer", "older", "different"
 
 
 def edition_of(lesson: Path) -> str:
@@ -22,7 +27,11 @@ def edition_of(lesson: Path) -> str:
 def copy_of(lesson: Path, as_handout: bool) -> bytes:
     """A handout has no solutions, and no outputs to give away what the reader is to predict."""
     notebook = read_notebook(lesson)
-    notebook["metadata"][_STAMP] = {"edition": edition_of(lesson)}
+    notebook["metadata"][_STAMP] = {
+        "edition": edition_of(lesson),
+        "version": version("salsalab"),
+        "handout": as_handout,
+    }
     if as_handout:
         notebook["cells"] = [cell for cell in notebook["cells"] if not has_tag(cell, "solution")]
     for cell in notebook["cells"]:
@@ -49,35 +58,53 @@ def references() -> Iterator[tuple[Path, bytes]]:
                 yield path, data.replace(b"](../notebooks/", b"](../")
 
 
-def newer_than_in(place: Path) -> list[Path]:
-    """The lessons of which the folder holds only other editions."""
-    return [
-        lesson
-        for lesson in lessons()
-        if (copies := _copies(place, lesson)) and not any(_is_current(c, lesson) for c in copies)
-    ]
+def changes_in(place: Path) -> dict[Path, str]:
+    """Return NEWER, OLDER or DIFFERENT for each lesson that the folder has only in other editions.
+
+    The versions that made the copies decide. A copy with no stamp has no edition.
+    """
+    stamps = {path: stamp for path, copy in _copies(place).items() if (stamp := _stamp(copy))}
+    ours, changes = _numbers(version("salsalab")), {}
+    for lesson in lessons():
+        own = [stamp for path, stamp in stamps.items() if path.name.startswith(lesson.stem)]
+        if own and edition_of(lesson) not in [stamp.get("edition") for stamp in own]:
+            theirs = max(_numbers(stamp.get("version")) for stamp in own)
+            changes[lesson] = NEWER if ours > theirs else OLDER if ours < theirs else DIFFERENT
+    return changes
+
+
+def is_a_course(place: Path) -> bool:
+    """Return whether `salsalab lab` made the folder, or it is the package's own."""
+    return is_packaged(place) or any(map(_stamp, _copies(place).values()))
+
+
+def is_packaged(place: Path) -> bool:
+    return Path(os.path.realpath(place)) == folder("notebooks").resolve()
 
 
 def is_a_handout(place: Path) -> bool:
-    """Then it stays one, when a student opens it with a plain `salsalab lab`."""
-    copies = [copy for lesson in lessons() for copy in _copies(place, lesson)]
-    prose = [text for copy in copies for text in sources(copy, "markdown")]
-    return bool(prose) and not any("<summary>Solution" in text for text in prose)
+    """Return whether every lesson in the folder was handed out, or else has no solutions."""
+    copies = _copies(place).values()
+    return bool(copies) and all(
+        _stamp(copy).get("handout") or "<summary>Solution" not in "".join(sources(copy, "markdown"))
+        for copy in copies
+    )
 
 
-def _copies(place: Path, lesson: Path) -> list[Notebook]:
-    """Every notebook that starts with the lesson's name, so renamed ones too."""
-    copies = []
-    for path in place.glob(f"{lesson.stem}*.ipynb"):
-        with suppress(ValueError, OSError):  # one that does not open has no edition
-            copies.append(read_notebook(path))
+def _copies(place: Path) -> dict[Path, Notebook]:
+    """Return the folder's notebooks that have a stamp, or start with a lesson's name."""
+    names, copies = tuple(lesson.stem for lesson in lessons()), {}
+    with suppress(OSError):
+        for path in place.glob("*.ipynb"):
+            with suppress(ValueError, OSError):  # one that does not open has no edition
+                if _stamp(copy := read_notebook(path)) or path.name.startswith(names):
+                    copies[path] = copy
     return copies
 
 
-def _is_current(copy: Notebook, lesson: Path) -> bool:
-    """One without a stamp is from an old release, or was copied by hand: then its prose decides."""
-    if isinstance(stamp := copy["metadata"].get(_STAMP), dict):
-        return stamp.get("edition") == edition_of(lesson)
-    prose = sources(json.loads(copy_of(lesson, as_handout=True)), "markdown")
-    theirs = {_relinked(text) for text in sources(copy, "markdown")}
-    return all("".join(text) in theirs for text in prose)
+def _stamp(copy: Notebook) -> dict[str, Any]:
+    return stamp if isinstance(stamp := copy["metadata"].get(_STAMP), dict) else {}
+
+
+def _numbers(release: object) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", str(release))[:3]]

@@ -20,7 +20,6 @@ from salsalab.verify.handins import MAX_FILE_BYTES, Scratch
 # An exercise that is tried several times gets the first of these that it earns.
 STATUSES = SOLVED, WRONG, NOT_CHECKED, UNTRIED = "solved", "wrong", "not checked", "untried"
 _STATUS_OF = {"Correct": SOLVED, "Not yet": WRONG, "Not checked": NOT_CHECKED, "Your turn": UNTRIED}
-_EARLIER_NAMES = {"imitates": "imitates_third"}  # in readers' copies of released lessons
 _START_SECONDS = 120
 
 
@@ -33,13 +32,13 @@ class Grade:
     is_complete: bool = False  # whether the run got past the last exercise
 
     def award(self, checker: str, status: str) -> None:
-        if (checker := _EARLIER_NAMES.get(checker, checker)) in self.exercises:
+        if checker in self.exercises:
             self.exercises[checker] = min(self.exercises[checker], status, key=STATUSES.index)
 
     def checkers_in(self, code: str) -> list[str]:
         """Those that it calls. An answer often has its checker's name, but not the dot."""
         called = re.findall(r"(?m)^[^#\n]*(?:exercises|lesson\d\d)\.(\w+)\(", code)
-        return [name for name in called if _EARLIER_NAMES.get(name, name) in self.exercises]
+        return [name for name in called if name in self.exercises]
 
 
 def grade_each(paths: Sequence[Path], seconds: float) -> Generator[tuple[int, Grade], None, None]:
@@ -93,7 +92,7 @@ def _copy_neighbours(path: Path, code: str, place: Path) -> None:
 def _run(kernel: Kernel, cells: list[str], seconds: float, grade: Grade) -> None:
     """No cell may take over a third of the time, so an endless loop leaves some for the rest."""
     # Cells after the last that mentions a checker cannot change the grade.
-    names = "|".join([*grade.exercises, *_EARLIER_NAMES])
+    names = "|".join(grade.exercises)
     last = max((n for n, code in enumerate(cells, 1) if re.search(names, code)), default=0)
     number = 0
     try:

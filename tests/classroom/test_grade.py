@@ -7,7 +7,7 @@ import time
 import nbformat
 import psutil
 import pytest
-from helpers import LESSONS, SALSALAB, posix_only, released_lesson, salsalab
+from helpers import LESSONS, SALSALAB, posix_only, salsalab
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from salsalab.classroom.course import checkers
@@ -35,8 +35,8 @@ def statuses(grade):
 
 
 @pytest.mark.slow
-def test_a_students_copy_of_a_released_lesson(tmp_path):
-    notebook = nbformat.reads(released_lesson(0), as_version=4)
+def test_a_students_copy_of_a_lesson(tmp_path):
+    notebook = nbformat.read(LESSONS[0], as_version=4)
     first, second, third = (c for c in notebook.cells if "exercise" in c.metadata.get("tags", []))
     first.source = first.source.replace("...", 'Salsa20(key, b"reply 01").decrypt(reply)')
     second.source = second.source.replace("raise NotImplementedError", "return message")
@@ -88,12 +88,6 @@ def test_an_endless_loop_costs_only_its_own_exercise(tmp_path):
     (looping, stuck), _ = graded(tmp_path, "--timeout", 9)
     assert statuses(looping) == ["solved", "wrong", "solved"] and looping["complete"]
     assert statuses(stuck) == ["solved", "untried", "not checked"] and not stuck["complete"]
-
-
-def test_an_exercise_that_has_changed_since_the_release_keeps_its_number(tmp_path):
-    code = IMPORT.replace("00", "08") + "exercises.imitates(lambda x: x)"
-    [grade], _ = graded(save(tmp_path / "old.ipynb", code))
-    assert statuses(grade) == ["untried", "untried", "wrong", "untried"]
 
 
 @posix_only

@@ -1,9 +1,10 @@
 import json
 import re
+from pathlib import Path
 
 import nbformat
 import pytest
-from helpers import LESSONS, ROOT, released_lesson
+from helpers import LESSONS, ROOT
 
 from salsalab.classroom import editions
 from salsalab.cli import lab, main
@@ -23,6 +24,14 @@ def copy(tmp_path, capsys):
 
 def read(path):
     return nbformat.read(path, as_version=4)
+
+
+def another_edition(path, **stamp):
+    """Save lesson 1 as another salsalab would have. The first stamps had no version."""
+    notebook = read(LESSONS[1])
+    notebook.metadata["salsalab"] = {"edition": "0123456789ab", **stamp}
+    nbformat.write(notebook, path)
+    return path.read_text("utf-8")
 
 
 def everything_in(folder):
@@ -52,8 +61,85 @@ def test_a_handout_stays_one(copy, tmp_path):
     copy("--no-solutions")
     handout = everything_in(tmp_path)
     (tmp_path / FIRST).unlink()
-    copy()
+    copy("--add", "1")
     assert everything_in(tmp_path) == handout
+
+
+@pytest.mark.parametrize("stamp", [{"edition"}, {"edition", "version", "handout"}])
+def test_a_trimmed_handout_stays_trimmed_and_opens_on_its_first(copy, tmp_path, monkeypatch, stamp):
+    copy("--no-solutions")
+    (tmp_path / "native/scalar.c").unlink()
+    for name in COURSE - {FIRST, LESSONS[4].name}:
+        (tmp_path / name).unlink()
+    for path in tmp_path.glob("*.ipynb"):
+        notebook = read(path)
+        notebook.metadata.salsalab = {key: notebook.metadata.salsalab[key] for key in stamp}
+        if "handout" in stamp:
+            notebook.cells.append(nbformat.v4.new_markdown_cell("<summary>Solution, as a model"))
+        nbformat.write(notebook, path)
+    trimmed = everything_in(tmp_path)
+    for options in [], ["--update"], ["--no-solutions"]:
+        assert "without lessons 0, 2, 3, 5" in copy(*options)
+        assert everything_in(tmp_path) == trimmed
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(lab, "_start_jupyter", (opened := []).append)
+    assert main(["lab", "."]) == 0 and opened == [FIRST]
+
+
+def test_a_whole_course_gets_a_deleted_lesson_back(copy, tmp_path):
+    copy()
+    whole = everything_in(tmp_path)
+    (tmp_path / FIRST).unlink()
+    copy()
+    assert everything_in(tmp_path) == whole
+
+
+@pytest.mark.parametrize(
+    ("where", "line", "cause"),
+    [
+        (".", "handout", "did you mean"),
+        (".", "handout --copy-only", "did you mean"),
+        ("class/notes", "handout", "did you mean"),
+        ("class", "handuot", "right folder"),
+        ("class", "other --update --copy-only", "right folder"),
+        (".", "class", "right folder"),
+        ("class", "other --add 4", "right folder"),
+        ("class/handout", "handout", "inside the course"),
+        ("class/handout", "", "inside the course"),
+        ("class/handout/docs", "again --no-solutions", "inside the course"),
+    ],
+)
+def test_a_slip_starts_no_second_course(where, line, cause, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(lab, "_start_jupyter", lambda *_: None)
+    (home := tmp_path / "home").joinpath("class/notes").mkdir(parents=True)
+    main(["lab", str(home / "class/handout"), "--no-solutions", "--copy-only"])
+    monkeypatch.chdir(home / where)
+    before = set(home.rglob("*"))
+    assert main(["lab", *line.split()]) == 2 and cause in capsys.readouterr().err
+    assert set(home.rglob("*")) == before
+    assert main(["lab", *line.split(), "--new"]) == 0 and set(home.rglob("*")) > before
+
+
+def test_the_default_folder_needs_no_option_the_first_time_or_the_second(tmp_path, monkeypatch):
+    monkeypatch.setattr(lab, "_start_jupyter", (opened := []).append)
+    (home := tmp_path / "home").mkdir()
+    for _ in range(2):
+        monkeypatch.chdir(home)
+        assert main(["lab"]) == 0 and Path.cwd().name == "salsalab-course"
+    assert opened == [LESSONS[0].name] * 2
+
+
+def test_an_edition_is_newer_only_if_its_version_is(copy, tmp_path, monkeypatch):
+    monkeypatch.setattr(editions, "version", lambda _: "0.9.0")
+    for version, news in ("0.8.1", "a newer edition"), ("0.9.0", "a different edition"):
+        another_edition(tmp_path / FIRST, version=version)
+        assert f"{news} of lesson 1." in copy()
+    another_edition(tmp_path / FIRST, version="0.10.0")
+    (tmp_path / "docs/command.md").write_text("a later manual")
+    assert "newer edition" not in (news := copy()) and "upgrade salsalab" in news
+    before = everything_in(tmp_path)
+    copy("--update")
+    assert everything_in(tmp_path) == before
 
 
 def test_every_link_in_a_copy_leads_somewhere(copy, tmp_path):
@@ -83,7 +169,7 @@ def test_a_readers_own_edits_are_no_new_edition(copy, tmp_path):
 
 
 def test_a_returning_reader_is_told_of_a_newer_edition_and_gets_it_beside_their_own(copy, tmp_path):
-    (tmp_path / FIRST).write_text(mine := released_lesson(1), "utf-8")
+    mine = another_edition(tmp_path / FIRST)
     assert re.search(r"newer edition of lesson 1\.\n.*\n.*--update", copy())
     assert "01-quarterround-new.ipynb" in copy("--update")
     assert (tmp_path / FIRST).read_text("utf-8") == mine
@@ -95,7 +181,7 @@ def test_a_returning_reader_is_told_of_a_newer_edition_and_gets_it_beside_their_
 
 
 def test_jupyter_opens_on_the_news(tmp_path, monkeypatch):
-    (tmp_path / FIRST).write_text(released_lesson(1), "utf-8")
+    another_edition(tmp_path / FIRST)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(lab, "_start_jupyter", (opened := []).append)
     main(["lab", str(tmp_path)])
