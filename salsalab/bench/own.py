@@ -55,8 +55,10 @@ def compiled(backend: str, flags: str, family: str = "salsa", rounds: int = 20) 
 
 
 def _backend(choice: str, family: str, rounds: int) -> Contestant:
-    name, cipher = load(choice, family_named(family)).name, CIPHERS[family]
-    cipher(bytes(32), bytes(8), rounds=rounds, backend=name)  # refuses odd rounds
+    # Loading may compile, which belongs to the first call. It also resolves "auto", or refuses.
+    is_listed = choice in available_backends(family)
+    name, cipher = choice if is_listed else load(choice, family_named(family)).name, CIPHERS[family]
+    cipher(bytes(32), bytes(8), rounds=rounds, backend="python")  # refuses odd rounds
 
     def encrypt(key: bytes, nonce: bytes, message: bytes, output: bytearray) -> None:
         cipher(key, nonce, rounds=rounds, backend=name).encrypt(message, output)

@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 
 import nbformat
 import numpy as np
@@ -57,6 +59,21 @@ def test_a_crib_that_overhangs_the_message_is_cut_with_a_note():
     [axes] = pictures.crib(b" the ", 39, b"ab", {}, 41).axes
     assert max(text.get_position()[0] for text in axes.texts) <= 41
     assert "2 of the crib's 5 bytes" in axes.texts[-1].get_text()
+
+
+def test_lesson_5_times_a_first_call_in_a_process_that_has_not_loaded_numba():
+    [source] = [source for source in code_cells(LESSONS[5]) if "def first_call" in source]
+    exec(source, lesson := {})
+    # This clock reads 1 once numba has been loaded, and 0 until then.
+    clock = "import sys, time; time.perf_counter = lambda: int('numba' in sys.modules)"
+    lesson["SCRIPT"] = clock + lesson["SCRIPT"]
+    assert [lesson["first_call"](name) for name in ("bigint", "numba", "numba")] == [0, 1, 1]
+
+
+def test_listing_the_contestants_leaves_compiling_to_their_first_call():
+    script = "import sys; from salsalab import bench; bench.backends(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "salsalab.backends.numba_scalar" not in loaded
 
 
 def test_one_program_can_be_profiled_alone():
