@@ -149,3 +149,14 @@ def test_a_lesson_is_run_saved_and_opened_again(page, tmp_path):
     (tmp_path / LESSON).write_text(json.dumps(without_state))
     with opened(page, [sys.executable, "-m", "jupyterlab", *OFFLINE], tmp_path):
         expect(picture).to_have_attribute("src", saved)
+
+
+def test_a_cell_that_is_run_too_early_gets_advice(page, tmp_path):
+    cells = [nbformat.v4.new_code_cell("print(ciphertext)")]
+    lesson = nbformat.read(ROOT / "notebooks" / LESSON, as_version=4)
+    nbformat.write(nbformat.from_dict(lesson | {"cells": cells}), tmp_path / LESSON)
+    ours = [*SALSALAB, "lab", tmp_path, *(f"--jupyter={option}" for option in OFFLINE)]
+    with opened(page, ours, tmp_path):
+        choose(page, "Run", "runmenu:run-all")
+        expect = need_module("playwright.sync_api").expect
+        expect(page.locator(".jp-OutputArea")).to_contain_text("Run All Above")

@@ -24,6 +24,7 @@ def by_z3(variant: Variant, kind: Kind, own_counter: bool) -> int:
     weight = [] if own_counter else model.weigh(MOST)[0]
     lines = [" ".join(map(str, [*clause, 0])) for clause in model.clauses]
     solver = z3.SolverFor("QF_FD")
+    solver.set(ctrl_c=False)  # or it would answer "unknown", and we would go on
     solver.from_string("\n".join([f"p cnf {model.new()} {len(lines)}", *lines, ""]))
     tosses = [z3.Bool(toss) for step in model.tosses for each in step for toss in each]
 

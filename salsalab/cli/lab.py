@@ -166,8 +166,9 @@ def _start_jupyter(*options: str) -> None:
     """Run JupyterLab, set to save controls with a notebook: else they reopen as errors."""
     from jupyterlab.labapp import LabApp
 
-    settings = [os.environ.get("JUPYTER_CONFIG_PATH"), str(Path(__file__).with_name("jupyter"))]
-    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, settings))
+    ours = str(Path(__file__).with_name("jupyter"))  # settings, and a kernel that gives advice
+    for name in ("JUPYTER_CONFIG_PATH", "JUPYTER_PATH"):
+        os.environ[name] = os.pathsep.join(filter(None, [os.environ.get(name), ours]))
     # So that its terminals and `!` cells find the command, though the environment is not activated.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     # Containers and WSL often have no other user.
