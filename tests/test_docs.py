@@ -21,7 +21,7 @@ from salsalab.cli import main
 
 MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 PAGES = [*MANUAL, ROOT / "CHANGELOG.md", *LESSONS]
-NOT_OURS = {"add_subdirectory", "bytes"}
+NOT_OURS = {"add_subdirectory", *dir(builtins)}
 
 
 def prose(page):
