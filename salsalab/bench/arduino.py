@@ -14,11 +14,11 @@ from salsalab.bench.arduino_build import CLOCK_HZ, Build, Tools, build_ours
 from salsalab.bench.arduino_run import PATIENCE, Chip, Run, run_operation
 from salsalab.bench.arduino_source import Place, build_theirs, nacl_name, open_source
 from salsalab.bench.timer import WrongOutput
+from salsalab.handin.sources import Sources
 from salsalab.progress import progress
 from salsalab.toolchain.compiler import CompileError
 from salsalab.toolchain.library import Unavailable
 from salsalab.toolchain.packages import how_to_install
-from salsalab.verify.handins import Sources
 
 _CHIPS = {
     "mega": Chip("atmega2560", 8192, 256 << 10, 0x200),

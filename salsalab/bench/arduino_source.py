@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from salsalab.bench.arduino_build import ARRAYS, CLOCK_HZ, Build, Tools
+from salsalab.handin.calls import Obstacle
+from salsalab.handin.sources import Sources, sources_in
 from salsalab.toolchain.compiler import CompileError, run
-from salsalab.verify.calls import CannotCheck
-from salsalab.verify.handins import Sources, sources_in
 
 Place = str | os.PathLike[str]
 
@@ -48,9 +48,9 @@ def open_source(source: Place | Sequence[Place]) -> list[Sources]:
         if not path.exists():
             raise FileNotFoundError(f"there is no file or folder {os.fspath(place)!r}")
         try:
-            parts = sources_in(path, every_language=True)
+            parts = sources_in(path)
             in_c = [part for part in parts if part.language == "C" and part.texts]
-        except CannotCheck as error:
+        except Obstacle as error:
             why = str(error).splitlines()[0].replace("Python or C", "C")
             raise ValueError(f"{path.name}: {why}") from None
         if not in_c:

@@ -15,13 +15,13 @@ from salsalab.bench.contestants import SET_KEY_AND_NONCE, Case, Contestant, Loop
 from salsalab.bench.ecrypt_build import INTERFACES, EcryptProgram
 from salsalab.bench.profilers import Run, profile_c
 from salsalab.bench.timer import WrongOutput
+from salsalab.handin.c.program import UNWRITTEN
+from salsalab.handin.calls import Misbehaved, Obstacle
+from salsalab.handin.sources import Sources, sources_in
 from salsalab.toolchain.compiler import CompileError
 from salsalab.toolchain.library import Unavailable, folder
-from salsalab.verify.calls import CannotCheck, Misbehaved
 from salsalab.verify.ecrypt import read_ecrypt
-from salsalab.verify.handins import Sources, sources_in
 from salsalab.verify.known import KnownAnswer
-from salsalab.verify.run.c_program import UNWRITTEN
 
 _LONGEST = 1 << 24  # a message crosses to the child as text
 _OTHER_NAME = re.compile(r'#\s*define\s+ECRYPT_NAME\s+"(?!(?i:salsa|chacha))')
@@ -37,9 +37,9 @@ def trivium(level: str = "-O2") -> Contestant:
 def other_cipher_in(submission: Any, has_vectors: bool) -> Sources | None:
     """Its C, if that is in ECRYPT's interface and is not for the checker to judge."""
     if isinstance(submission, str | os.PathLike):
-        with suppress(CannotCheck, OSError):  # the checker will say what is wrong
+        with suppress(Obstacle, OSError):  # the checker will say what is wrong
             path = Path(os.path.realpath(Path(submission).expanduser(), strict=True))
-            for sources in sources_in(path, every_language=True):
+            for sources in sources_in(path):
                 if sources.language == "C" and "ECRYPT_" in sources.text:
                     beside = (f for name in INTERFACES.values() for f in sources.root.glob(name))
                     text = sources.text + "".join(f.read_text("latin-1") for f in beside)
@@ -106,7 +106,7 @@ class _Version:
     def _unchecked_answer(self) -> Answer:
         program, rng = self._program, random.Random(0)
         if not (sizes := list(product(program.key_sizes, program.nonce_sizes))):
-            raise CannotCheck("Its header allows no key and nonce of up to 256 whole bytes.")
+            raise Obstacle("Its header allows no key and nonce of up to 256 whole bytes.")
         key, nonce = map(rng.randbytes, max(sizes, key=_preference))
         return Answer(program.cipher, key, nonce, partial(self._output, key, nonce), _LONGEST)
 
@@ -115,9 +115,7 @@ class _Version:
         program = self._program
         allowed = set(product(program.key_sizes, program.nonce_sizes))
         if not (usable := [each for each in known if _sizes(each) in allowed]):
-            raise CannotCheck(
-                f"No vector has a key and nonce of sizes that {program.cipher} takes."
-            )
+            raise Obstacle(f"No vector has a key and nonce of sizes that {program.cipher} takes.")
         for vector in usable:
             stream = self._output(vector.key, vector.nonce, bytes(vector.length))
             if fault := vector.mismatch_in(stream):
@@ -170,7 +168,7 @@ def _preference(sizes: tuple[int, int]) -> tuple[int, int]:
 def _blaming(name: str) -> Iterator[None]:
     try:
         yield
-    except (CannotCheck, CompileError) as obstacle:
+    except (Obstacle, CompileError) as obstacle:
         raise Unavailable(f"{name} cannot be timed. {obstacle}") from None
     except Misbehaved as error:
         raise WrongOutput(f"{name} {error.text}\n{error.printed[-400:]}".strip()) from None

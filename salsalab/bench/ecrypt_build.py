@@ -5,14 +5,13 @@ import shlex
 from pathlib import Path
 
 from salsalab.bench.contestants import SET_KEY_AND_NONCE, Case
-from salsalab.bench.hosted import Hosted
+from salsalab.bench.hosted import Hosted, call
 from salsalab.bench.loops import C_FOLDER
 from salsalab.bench.profilers import SAMPLE, Run
+from salsalab.handin.c.build import ECRYPT_HEADERS, LINKING, CBuild
+from salsalab.handin.calls import Obstacle, Request
+from salsalab.handin.sources import Sources
 from salsalab.toolchain.processes import split
-from salsalab.verify.calls import CannotCheck
-from salsalab.verify.handins import Sources
-from salsalab.verify.run.c_build import ECRYPT_HEADERS, LINKING, CBuild
-from salsalab.verify.run.programs import Request
 
 # The prefix of each interface's functions, and its header
 INTERFACES = {"ECRYPT_": "ecrypt-sync.h", "ECRYPT_AE_": "ecrypt-sync-ae.h"}
@@ -35,8 +34,8 @@ class EcryptProgram(Hosted):
             if f"{prefix}ivsetup" in unit.public
         }
         if not self.versions:
-            problems = self._folder.problems or self._folder.syntax_errors()
-            raise CannotCheck([*problems, "No C file in it defines ECRYPT_ivsetup."][0])
+            problems = self._folder.problems or self._folder.errors()
+            raise Obstacle([*problems, "No C file in it defines ECRYPT_ivsetup."][0])
 
     def link(self, file: str) -> None:
         prefix, units = self.versions[file], self._folder.units
@@ -48,7 +47,7 @@ class EcryptProgram(Hosted):
         folders = sorted({each.parent for each in self._sources.files})
         flags += [f"-idirafter{folder}" for folder in [*folders, ECRYPT_HEADERS]]
         self.build(C_FOLDER / "ecrypt.c", shlex.join(map(str, [*flags, *objects, *LINKING, "-lm"])))
-        described = self.call(":bench_describe O =O", Request(message=bytes(4096))).data
+        described = self.result(call("bench_describe", bytes(4096), output=0))[0]
         name, *sizes, _ = described.decode(errors="replace").split("\n", 3)
         self.cipher = name.strip()
         self.key_sizes, self.nonce_sizes = (
@@ -63,28 +62,26 @@ class EcryptProgram(Hosted):
             f for f in (*source.parent.iterdir(), *self._sources.files) if f.name.lower() == name
         ]
         if not found:
-            raise CannotCheck(f"It has no {name}, which should give the sizes of key and nonce.")
+            raise Obstacle(f"It has no {name}, which should give the sizes of key and nonce.")
         return max(found, key=lambda header: len(os.path.commonpath([source, header])))
 
     def start(self, key: bytes, nonce: bytes, case: Case) -> None:
-        self.call(_starting(key, nonce, case), Request(key, nonce))
+        self.result(_starting(key, nonce, case))
 
     def packets(self, setup: int, message: bytes, times: int) -> tuple[bytes, float]:
-        """The last one's output, and the seconds for all."""
-        request = Request(message=message + bytes(_SPARE))
-        reply = self.call(_packet(setup, len(message)), request, times)
-        return reply.data[:-_SPARE], reply.seconds
+        """Return the last one's output, and the seconds for all."""
+        output, seconds = self.result(_packet(setup, message)._replace(times=times))
+        return output[:-_SPARE], seconds
 
     def for_profiler(self, key: bytes, nonce: bytes) -> Run:
         case = Case(SET_KEY_AND_NONCE, SAMPLE)
-        first = f"{_starting(key, nonce, case)}\n{Request(key, nonce).line()}"
-        request = Request(message=bytes(SAMPLE + _SPARE))
-        return self.as_run(f"{first}\nuse {_packet(case.setup, SAMPLE)}", request)
+        return self.as_run([_starting(key, nonce, case)], _packet(case.setup, bytes(SAMPLE)))
 
 
-def _starting(key: bytes, nonce: bytes, case: Case) -> str:
-    return f":bench_start K #{len(key)} N #{len(nonce)} #{case.memory} =O"
+def _starting(key: bytes, nonce: bytes, case: Case) -> Request:
+    return call("bench_start", key, len(key), nonce, len(nonce), case.memory, b"", output=5)
 
 
-def _packet(setup: int, length: int) -> str:
-    return f":bench_packet #{setup} M O #{length} =O"
+def _packet(setup: int, message: bytes) -> Request:
+    padded = message + bytes(_SPARE)
+    return call("bench_packet", setup, padded, padded, len(message), output=2)

@@ -1,36 +1,42 @@
-"""C that we call by a plan of our own, in the checker's child process, where a crash is safe."""
+"""C that we call in a child process, where a crash is safe."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from salsalab.bench.profilers import TIMEOUT, Run
+from salsalab.handin.c.program import LibraryProgram
+from salsalab.handin.calls import Function, Parameter, Request, Step, Value
 from salsalab.toolchain.compiler import Source, build_library
-from salsalab.toolchain.library import Unavailable
-from salsalab.verify.run.c_build import host
-from salsalab.verify.run.child import Child
-from salsalab.verify.run.programs import Program, Reply, Request, parse_reply
 
 
-class Hosted(Program):
-    """`verify/run/host.c` says how a plan is written."""
+def call(name: str, *arguments: bytes | int, output: int) -> Request:
+    """Return the request for one call. The argument numbered `output` is written by it."""
+    values = [
+        Value.of(each) if isinstance(each, int) else Value("bytes", each) for each in arguments
+    ]
+    values[output] = Value("blank", len(values[output].data).to_bytes(8, "little"))
+    function = Function(name, "", (Parameter("", "bytes"),) * len(values))
+    return Request((Step(function, tuple(values)),), want=str(output))
 
+
+class Hosted(LibraryProgram):
     def __init__(self) -> None:
-        super().__init__(TIMEOUT)
-        self._library = self.scratch / "hosted.so"
+        super().__init__(Path("hosted.so"), TIMEOUT)
 
     def build(self, source: Source, flags: str) -> None:
-        build_library(source, flags, self._library)
+        build_library(source, flags, self.library)
 
-    def call(self, plan: str, request: Request, times: int = 1) -> Reply:
-        return parse_reply(self._ask(f"use {plan}\n{request.line(times)}"))
+    def result(self, request: Request) -> tuple[bytes, float]:
+        """Return what it wrote, and the seconds that it took."""
+        outcome = self.run(request)
+        if outcome.error:
+            raise outcome.error
+        return outcome.results[request.want], outcome.seconds
 
-    def as_run(self, plan: str, request: Request, folder: Path | None = None) -> Run:
-        """For a profiler to start. `folder` holds the sources."""
-        return Run(self, self._command(), lambda n: f"use {plan}\n{request.line(n)}", folder)
+    def as_run(self, first: Sequence[Request], repeated: Request) -> Run:
+        """Return it for a profiler to start."""
 
-    def _command(self) -> list[Path]:
-        if (program := host(False)) is None:
-            raise Unavailable("the C compiler cannot build even our own test program")
-        return [program, self._library]
+        def requests(times: int) -> str:
+            return "\n".join(map(self.line, [*first, repeated._replace(times=times)]))
 
-    def _start(self, name: str) -> Child:
-        return self._spawn(self._command(), {})
+        return Run(self, self.command(repeated), requests)

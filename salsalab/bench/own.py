@@ -7,13 +7,12 @@ from functools import cache, partial
 
 from salsalab.backends import available_backends, load
 from salsalab.bench.contestants import Contestant
-from salsalab.bench.hosted import Hosted
+from salsalab.bench.hosted import Hosted, call
 from salsalab.bench.loops import start_in_c, start_in_python, ways_into_function
 from salsalab.bench.profilers import SAMPLE, Profiler, Run, profile_c
 from salsalab.spec.family import family_named
 from salsalab.stream import CIPHERS
 from salsalab.toolchain.compiler import compile_c, have_compiler, link_flags
-from salsalab.verify.run.programs import Request
 
 # One file of native/ behind NaCl's interface. The installed library supplies what it calls.
 _ALONE = """#include "{stem}.c"
@@ -88,7 +87,9 @@ def _profiler(source: str, flags: str = "") -> Profiler:
     def build(level: str) -> Run:
         program = Hosted()
         program.build(source, f"{flags} -g {level} {link_flags()}")
-        request = Request(bytes(32), bytes(8), message=bytes(SAMPLE))
-        return program.as_run(f":stream_xor O M #{SAMPLE} N K =O", request)
+        message = bytes(SAMPLE)
+        return program.as_run(
+            [], call("stream_xor", message, message, SAMPLE, bytes(8), bytes(32), output=0)
+        )
 
     return partial(profile_c, build, source)

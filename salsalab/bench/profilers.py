@@ -12,13 +12,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from salsalab.backends import available_backends
+from salsalab.handin.calls import Obstacle
+from salsalab.handin.program import Program
 from salsalab.toolchain.compiler import IS_X86, CompileError
 from salsalab.toolchain.library import Unavailable
 from salsalab.toolchain.packages import how_to_install
 from salsalab.toolchain.processes import finish
 from salsalab.toolchain.tracing import Place
-from salsalab.verify.calls import CannotCheck
-from salsalab.verify.run.programs import Program
 
 TIMEOUT = 120
 SAMPLE = 1 << 15  # bytes in the message that is profiled
@@ -113,7 +113,7 @@ def _samples(place: str, by_line: bool, folder: Path | None = None) -> Counter[P
 def _count(build: Callable[[str], Run], level: str) -> Counter[Place]:
     try:
         run = build(level + " -mno-avx512f" * IS_X86)
-    except (CannotCheck, CompileError):
+    except (Obstacle, CompileError):
         build(level)  # raises if AVX-512 is not the trouble
         raise Unavailable(_NO_AVX512) from None
     settings = "--toggle-collect=call_submission", "--compress-strings=no", "--compress-pos=no"

@@ -11,14 +11,16 @@ from salsalab.bench.contestants import Contestant
 from salsalab.bench.ecrypt import ecrypt_contestants, other_cipher_in
 from salsalab.bench.profilers import SAMPLE, TIMEOUT, Profile, Run, profile_c
 from salsalab.bench.timer import WrongOutput
+from salsalab.handin.c.program import CProgram
+from salsalab.handin.calls import Misbehaved, Obstacle, Request
+from salsalab.handin.python.program import PythonProgram
 from salsalab.toolchain.library import Unavailable
-from salsalab.verify.calls import CannotCheck, Misbehaved
 from salsalab.verify.checking import examine, name_of, programs_in
 from salsalab.verify.definition import Case
 from salsalab.verify.entry import Entry
 from salsalab.verify.options import Options, make_options
-from salsalab.verify.run.c_program import CProgram
-from salsalab.verify.run.python_program import PythonProgram
+from salsalab.verify.pasted import PastedProgram
+from salsalab.verify.verdict import OWN_RUN
 
 
 def yours(
@@ -51,46 +53,55 @@ def yours(
 
 
 def _passing(submission: Any, options: Options, patience: float) -> list[Entry]:
-    """The ways into its outermost functions."""
+    """Return the ways into its outermost functions."""
     report, verdicts = examine(submission, options, patience)
     if not report.ok:
         error = WrongOutput if report.failures else Unavailable
         raise error(f"only code that passes is timed.\n{report}")
-    if verdicts[0].role not in ("core", "block", "keystream", "crypt"):
+    entries = [verdict.entry for verdict in verdicts if OWN_RUN not in verdict.limits]
+    if not entries or entries[0].part not in ("core", "block", "keystream", "crypt"):
         raise ValueError("only a core, or a function that encrypts, can be timed")
-    if verdicts[0].entry.program.knows_one_answer:
+    if isinstance(entries[0].program, PastedProgram):
         raise ValueError("pasted output cannot be timed")
-    return [verdict.entry for verdict in verdicts]
+    return entries
 
 
 def _rebuilt(submission: Any, options: Options, entry: Entry, flags: str) -> Entry:
-    """The same way into a new copy of the program, without the sanitizer."""
+    """Return the same way into a new copy of the program, without the sanitizer."""
     options = replace(options, flags=f"{options.flags} {flags}", timeout=TIMEOUT)
     programs = programs_in(submission, options, sanitize=False)
     program = next(each for each in programs if each.language == entry.program.language)
-    program.prepare([entry.call])
     return replace(entry, program=program)
 
 
+def _repeated(entry: Entry, case: Case, length: int = 1) -> Request:
+    """Return the request for a message of this length: one call, or one for each block."""
+    if entry.has_one_size:
+        return entry.request(entry.probe())._replace(times=-(-length // 64))
+    return entry.request(case)
+
+
 def _contestant(name: str, entry: Entry, rebuild: Callable[[str], Entry]) -> Contestant:
-    last = entry.probe()
+    last = _repeated(entry, entry.probe())
 
     def encrypt(key: bytes, nonce: bytes, message: bytes, output: bytearray) -> None:
         nonlocal last
         # Zeros before the nonce make RFC 8439's stream the same as the original's.
-        given = key[: entry.key_size], nonce.rjust(entry.nonce_size, b"\0"), message
+        probe = entry.probe()
+        given = Case(key[: len(probe.key)], nonce.rjust(len(probe.nonce), b"\0"), message)
         try:
-            trial = entry.attempt(Case(*given))
-        except CannotCheck as obstacle:
+            trial = entry.attempt(probe if entry.has_one_size else given)
+        except Obstacle as obstacle:
             raise Unavailable(f"{name}: {obstacle}") from None
         if not trial.is_right:
             fault = trial.error.text if trial.error else "encrypts wrongly"
             raise WrongOutput(f"on {len(message):,} bytes, {name} {fault}")
-        last, output[:] = trial.case, trial.reply.data
+        last = _repeated(entry, trial.case, len(message))
+        output[:] = trial.got[: len(output)].ljust(len(output), b"\0")
 
     def again(loops: int) -> float:
         try:
-            return entry.seconds_for(last, loops)
+            return entry.program.seconds_for(last._replace(times=last.times * loops))
         except Misbehaved as error:
             raise WrongOutput(f"while it was being timed, {name} {error.text}") from None
 
@@ -111,17 +122,17 @@ def _contestant(name: str, entry: Entry, rebuild: Callable[[str], Entry]) -> Con
 def _profile(
     entry: Entry, rebuild: Callable[[str], Entry], level: str, tool: str | None, by_line: bool
 ) -> Profile:
-    request, times = entry.repeated(entry.case(0, SAMPLE))
+    request = _repeated(entry, entry.case(0, SAMPLE), SAMPLE)
     if isinstance(entry.program, PythonProgram):
-        return entry.program.profile(entry.call, request, times, by_line)
+        return entry.program.profile(request, by_line)
     if not isinstance(entry.program, CProgram):
         raise Unavailable("only Python and C can be profiled")
 
     def build(flags: str) -> Run:
         code = rebuild(flags).program
         assert isinstance(code, CProgram)
-        requests = partial(code.requests, entry.call, request)
-        return Run(code, code.command(entry.call), lambda n: requests(n * times))
+        command = code.command(request)
+        return Run(code, command, lambda n: code.line(request._replace(times=n * request.times)))
 
     source = entry.program.texts.get(entry.call.function.file, "")
     return profile_c(build, source, level, tool, by_line)

@@ -15,7 +15,7 @@ from threading import Event
 from salsalab.classroom import course
 from salsalab.classroom.kernel import Kernel, Stopped
 from salsalab.exercises.checker import LOG, RESTARTED
-from salsalab.verify.handins import MAX_FILE_BYTES, Scratch
+from salsalab.handin.sources import MAX_FILE_BYTES, Scratch
 
 # An exercise that is tried several times gets the first of these that it earns.
 STATUSES = SOLVED, WRONG, NOT_CHECKED, UNTRIED = "solved", "wrong", "not checked", "untried"

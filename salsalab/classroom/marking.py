@@ -9,10 +9,10 @@ from typing import Any
 from salsalab.classroom.ciphers import STOCK
 from salsalab.classroom.record import Record
 from salsalab.classroom.roster import named_in
+from salsalab.handin.program import Command
 from salsalab.spec.variant import Variant
 from salsalab.verify.batch import check_each
 from salsalab.verify.report import Report
-from salsalab.verify.run.programs import Command
 
 
 def mark_each(

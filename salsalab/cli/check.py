@@ -38,7 +38,7 @@ def add_check_options(parser: argparse.ArgumentParser) -> None:
     add("--crypt", metavar="NAME", help="the encrypting function's name (default: found)")
     add("--flags", default="", help='for the C compiler; write --flags="-DFAST"')
     add("--timeout", type=float, default=4, metavar="S", help="seconds for a call (default: 4)")
-    add("--patience", type=float, metavar="S", help="for 4 MiB (default: 40, or 2 for several)")
+    add("--patience", type=float, metavar="S", help="for 4 MiB (default: 40)")
 
 
 def level(text: str) -> str:
@@ -89,7 +89,7 @@ def run(arguments: argparse.Namespace) -> int:
     from salsalab.verify import Command
     from salsalab.verify.batch import check_each
     from salsalab.verify.options import make_options
-    from salsalab.verify.run.pasted import QUESTION
+    from salsalab.verify.pasted import QUESTION
 
     handins = [*expanded(arguments.submissions), *map(Command, arguments.commands or [])]
     if arguments.ask == bool(handins):
@@ -100,7 +100,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.format != "text" and (arguments.time is not None or arguments.profile):
         raise ValueError(f"{arguments.format} is for verdicts: leave out --time and --profile")
     options = check_options(arguments)
-    patience = options.pop("patience", 40 if len(handins) == 1 else 2)
+    patience = options.pop("patience", 40)
     make_options(**options)  # so that a bad one is not blamed on each hand-in
     if arguments.assigned:
         return _mark(handins, arguments, options | {"patience": patience})
@@ -138,7 +138,10 @@ def _print_reports(
         elif arguments.format == "csv":
             print_csv(rows)
         elif count > 1:
-            print_table([{column: row[column] for column in columns} for row in rows])
+            shown = [{column: row[column] for column in columns} for row in rows]
+            for row, report in zip(shown, reports):  # each note starts with what was not tested
+                row["untested"] = "; ".join(note.partition(":")[0] for note in report.untested)
+            print_table(shown)
         elif reports:
             print(reports[0])
     return reports
@@ -146,9 +149,10 @@ def _print_reports(
 
 def _finding(report: Report) -> str:
     if report.computes:
-        return f"computes {report.computes}"
+        return f"computes {report.computes}" + f": {report.advice}" * bool(report.advice)
     if report.failures:
-        return ": ".join(filter(None, map(", ".join, (report.stages, report.causes))))
+        found = ": ".join(filter(None, map(", ".join, (report.stages, report.causes))))
+        return found or report.failures[0].what
     if report.obstacle:
         return report.obstacle.splitlines()[0].rstrip(":")
     return f"{report.scope} alone" if report.scope else ""
@@ -165,6 +169,8 @@ def _row(report: Report, has_student: bool) -> dict[str, str]:
         "failed": "; ".join(failure.function for failure in report.failures),
         "call": report.call or "",
         "finding": _finding(report),
+        "scope": report.scope or "",
+        "untested": "; ".join(report.untested),
     }
 
 

@@ -16,7 +16,7 @@ Job = tuple[Any, dict[str, Any]]  # a hand-in, and the options for it
 
 
 def check_each(jobs: Sequence[Job]) -> Generator[tuple[int, Report], None, None]:
-    """Each report as soon as it is ready, with the number of its job."""
+    """Yield each report as soon as it is ready, with the number of its job."""
     if len(jobs) <= 1:
         yield from map(_check, enumerate(jobs))
         return

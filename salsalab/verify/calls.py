@@ -1,113 +1,118 @@
-"""Somebody's functions and the ways of calling them, in the same words for every language."""
+"""A way of calling somebody's functions: what each parameter is given, and in which form."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
-DATA_ROLES = ("key", "nonce", "counter", "message", "output", "state", "constants")
+from salsalab.handin.c.program import UNWRITTEN
+from salsalab.handin.calls import Function, Parameter, Step, Value
+
 # In these forms the data are numbers, and have no byte order until the code gives them one.
-NUMERIC_FORMS = ("an integer", "words", "a word array", "hex words")
-
-
-class CannotCheck(Exception):
-    """The code could not be built, loaded or called."""
-
-
-class Misbehaved(Exception):
-    """A call did something other than return a result."""
-
-    def __init__(self, code: str, text: str, printed: str = "") -> None:
-        super().__init__(text)
-        self.code, self.text, self.printed = code, text, printed
-
-    @property
-    def is_costly(self) -> bool:
-        """It ran into a limit, and would take as long to do so again."""
-        return self.code.startswith(("hang", "endless"))
-
-    @property
-    def sentence(self) -> str:
-        return f"It {self.text}" + "." * ("\n" not in self.text)
-
-
-@dataclass(frozen=True)
-class Parameter:
-    name: str
-    holds: str = "anything"  # or in C: "number", "bytes", "text", "words", "object", "other"
-    type: str = ""  # Python's annotation, or the name of C's type
-    optional: bool = False
-    constant: bool = False
-    size: int = 0  # in bytes, of a number or an array, if it is declared
-    width: int = 0  # in bytes, of one of its items
-
-
-@dataclass(frozen=True)
-class Function:
-    name: str  # a class stands for its constructor; a method is Class.method
-    file: str
-    parameters: tuple[Parameter, ...]
-    mentions: frozenset[str] = frozenset()  # the names in its body
-    returns: str = ""  # the class that it constructs, or the type that it returns a pointer to
-    owner: str = ""  # the class whose instance it needs
-
-    @property
-    def short_name(self) -> str:
-        return self.name.rpartition(".")[2]
+NUMERIC_FORMS = ("an integer", "words", "wide words", "a word array", "hex words")
+HALVES = ("first half of the key", "second half of the key")
+_SIZES_OF = {"length": "message", "key size": "key", "nonce size": "nonce"}
+_UNITS = {"bytes": 8, "bits": 1, "words": 32, "blocks": 512}
 
 
 class Argument(NamedTuple):
-    """What a parameter is given. With no role, it keeps its default."""
+    """With no role, the parameter keeps its default."""
 
     role: str = ""
     form: str = ""
-    part: int | None = None  # which half of the key, or which word of the state
-
-
-class Step(NamedTuple):
-    function: Function
-    arguments: tuple[Argument, ...]
+    number: int = 0  # a fixed number; which word of a state; or a counter's size in bytes
 
     def __str__(self) -> str:
-        def shown(role: str, form: str, part: int | None) -> str:
-            if part is not None and role != "key":
-                return f"{'word' if role == 'state' else 'place'} {'abcd'[part]}"
-            name = role if part is None else f"key half {part + 1}"
-            return name if form in ("", "bytes", "number") else f"{name} as {form}"
+        if self.role in ("number", "answer"):
+            return str(self.number) if self.role == "number" else repr(self.form)
+        return self.role if self.form in ("", "bytes") else f"{self.role} as {self.form}"
 
-        given = ", ".join(shown(*argument) for argument in self.arguments if argument.role)
-        return f"{self.function.name}({given})"
+
+class Slot(NamedTuple):
+    step: int
+    place: int
+    parameter: Parameter
+    argument: Argument
 
 
 @dataclass(frozen=True)
 class Call:
-    """The last step gives the result. Any before it make and set up a context or an object."""
+    """The last step gives the result. Any before it make and set up an object or a context."""
 
-    steps: tuple[Step, ...]
-    result: int = 0  # which of the things that it returns or leaves behind
-    guesses: int = 0  # parameters whose names did not tell their roles
-    is_ours: bool = False  # the name and the signature are those that the manual gives
+    steps: tuple[tuple[Function, tuple[Argument, ...]], ...]
+    key_size: int = 32
+    nonce_size: int = 8  # 16 if the counter is joined to it, as in the specification
+    size: int = 64  # of the message or the state on which it is first tried
 
     @property
     def function(self) -> Function:
-        return self.steps[-1].function
-
-    def arguments(self) -> Iterator[tuple[Parameter, Argument]]:
-        for function, arguments in self.steps:
-            yield from zip(function.parameters, arguments)
-
-    def form(self, role: str) -> str | None:
-        return next((given.form for _, given in self.arguments() if given.role == role), None)
-
-    def takes(self, role: str) -> bool:
-        return self.form(role) is not None
+        return self.steps[-1][0]
 
     @property
-    def kind(self) -> str:
-        if self.takes("state"):
-            return "words"
-        if self.takes("message"):
-            return "crypt"
-        return "keystream" if self.takes("length") else "block"
+    def is_sound(self) -> bool:
+        """Return whether no step has a role twice, and no two roles rule each other out."""
+        for _, arguments in self.steps:
+            roles = [a.role for a in arguments if a.role not in ("", "number", "word", "answer")]
+            if len(set(roles)) < len(roles) or (HALVES[0] in roles) != (HALVES[1] in roles):
+                return False
+        is_keyed = any(map(self.slot, ("key", "nonce", "message", "counter", "length", "context")))
+        is_joined = self.nonce_size == 16
+        return not (self.slot("state") and is_keyed) and not (is_joined and self.slot("counter"))
+
+    def slots(self) -> Iterator[Slot]:
+        for step, (function, arguments) in enumerate(self.steps):
+            for place, pair in enumerate(zip(function.parameters, arguments)):
+                yield Slot(step, place, *pair)
+
+    def slot(self, role: str) -> Slot | None:
+        roles = (role, *HALVES) if role == "key" else (role, "word") if role == "state" else (role,)
+        return next((slot for slot in self.slots() if slot.argument.role in roles), None)
+
+    def form(self, role: str) -> str:
+        return slot.argument.form if (slot := self.slot(role)) else ""
+
+    def given(self, slot: Slot, argument: Argument) -> Self:
+        """Return the same call, but for this argument."""
+        steps, (function, old) = list(self.steps), self.steps[slot.step]
+        steps[slot.step] = function, (*old[: slot.place], argument, *old[slot.place + 1 :])
+        return replace(self, steps=tuple(steps))
+
+    def after(self, function: Function, arguments: tuple[Argument, ...]) -> Self:
+        """Return the same call, with this step just before its last."""
+        return replace(self, steps=(*self.steps[:-1], (function, arguments), self.steps[-1]))
+
+    def step(self, number: int, data: Mapping[str, bytes], in_place: bool = False) -> Step:
+        """Return a step with values. `data` has the bytes for each role, and the rounds."""
+        function, arguments = self.steps[number]
+        values = [_value(p, given, data) for p, given in zip(function.parameters, arguments)]
+        roles = [argument.role for argument in arguments]
+        if in_place and {"message", "output"} <= {*roles}:
+            values[roles.index("output")] = values[roles.index("message")]
+            values[roles.index("message")] = Value("same", bytes([roles.index("output")]))
+        return Step(function, tuple(values))
 
     def __str__(self) -> str:
-        return ", then ".join(map(str, self.steps))
+        shown = [(f.name, ", ".join(str(a) for a in given if a.role)) for f, given in self.steps]
+        return ", then ".join(f"{name}({given})" for name, given in shown)
+
+
+def _value(parameter: Parameter, argument: Argument, data: Mapping[str, bytes]) -> Value:
+    role, form, number = argument
+    if role in _SIZES_OF:
+        return Value.of(-(-8 * len(data[_SIZES_OF[role]]) // _UNITS[form]))
+    if role in ("number", "rounds"):
+        return Value.of(number if role == "number" else data["rounds"][0] // (1 + bool(form)))
+    if role in ("", "context", "answer"):
+        return Value("text", form.encode()) if role == "answer" else Value(role)
+    if role == "output":
+        size = len(data["message"]) * (form != "a file name") + (form == "text")
+        is_plain = parameter.width and form in ("bytes", "words", "text")
+        return (
+            Value("blank", size.to_bytes(8, "little"))
+            if is_plain
+            else Value(form, bytes([UNWRITTEN]) * size)
+        )
+    if role == "word":
+        return Value(form, data["message"][4 * number :][:4])
+    if role in HALVES:
+        return Value(form, data["key"][:16] if role == HALVES[0] else data["key"][-16:])
+    return Value(form, data["message" if role == "state" else role])

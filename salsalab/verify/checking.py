@@ -8,19 +8,23 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from salsalab.handin.c.program import CProgram, LibraryProgram
+from salsalab.handin.calls import LIBRARY, Obstacle
+from salsalab.handin.program import Command as Command
+from salsalab.handin.program import CommandProgram, Program
+from salsalab.handin.python.program import PythonProgram
+from salsalab.handin.sources import sources_in
 from salsalab.toolchain.library import Unavailable
-from salsalab.verify.calls import CannotCheck
-from salsalab.verify.examining import ROLES, Examination
-from salsalab.verify.handins import sources_in
-from salsalab.verify.judge.verdict import Verdict
+from salsalab.verify import declared
+from salsalab.verify.concluding import Conclusion
+from salsalab.verify.definition import ON_WORDS, PARTS
+from salsalab.verify.entry import Entry
 from salsalab.verify.options import Options, make_options
+from salsalab.verify.pasted import PastedProgram
 from salsalab.verify.report import Report
-from salsalab.verify.run.c_program import CProgram
-from salsalab.verify.run.pasted import PastedProgram
-from salsalab.verify.run.programs import Command, CommandProgram, Program
-from salsalab.verify.run.python_program import PythonProgram
+from salsalab.verify.verdict import Verdict
 
-_SCOPES = {"core": "the core", "block": "the block function", "keystream": "the keystream"}
+_SCOPES = {"block": "the block function", "subkey": "the subkey function", "crypt": ""}
 
 
 def check(submission: Any, *, patience: float = 40, **options: Any) -> Report:
@@ -46,21 +50,23 @@ def check(submission: Any, *, patience: float = 40, **options: Any) -> Report:
 
 
 def examine(submission: Any, options: Options, patience: float) -> tuple[Report, list[Verdict]]:
-    """With the verdicts on its outermost functions."""
-    report, outermost = Report(name_of(submission), " or ".join(map(str, options.variants))), []
+    """Check a hand-in; return its report, and the verdicts on its outermost functions."""
+    report, conclusions = Report(name_of(submission), " or ".join(map(str, options.variants))), []
     try:
         for program in programs_in(submission, options):
             with program:
-                examined = Examination(program, options, callable(submission)).run(patience)
-                report.computes = report.computes or examined.other_cipher()
-            outermost += _add(report, examined)
-    except CannotCheck as obstacle:
+                given = program.functions[0] if callable(submission) and program.functions else None
+                conclusions.append(Conclusion(program, options, patience, given).run())
+                if not conclusions[-1].verdicts:
+                    program.problems = program.errors()
+        return report, _fill(report, conclusions)
+    except Obstacle as obstacle:
         report.obstacle = str(obstacle)
     except Unavailable as error:
         report.obstacle = f"It cannot be compiled: {error}."
     except OSError as error:
         report.obstacle = _from_the_system(error)
-    return report, outermost
+    return report, []
 
 
 def assert_correct(submission: Any, **options: Any) -> None:
@@ -79,9 +85,14 @@ def name_of(submission: Any) -> str:
 
 
 def programs_in(submission: Any, options: Options, sanitize: bool = True) -> Iterator[Program]:
-    """A folder may hold one in each language."""
+    """Yield the program, or for a folder one in each language."""
     if isinstance(submission, Command):
-        yield CommandProgram(submission, options.timeout)
+        entry = Entry(Program(1), declared.PROTOCOL, options.variants[0], "crypt")
+        greetings = [entry.request(entry.case(0, length)) for length in (64, 37, 1)]
+        entry.program.close()
+        program = CommandProgram(submission, options.timeout, greetings)
+        program.functions = [declared.CRYPT]
+        yield program
     elif callable(submission) or isinstance(submission, ModuleType):
         yield PythonProgram(submission, name_of(submission), options.timeout)
     elif not isinstance(submission, str | os.PathLike):
@@ -90,13 +101,15 @@ def programs_in(submission: Any, options: Options, sanitize: bool = True) -> Ite
         # Path.resolve would report a looping link as a RuntimeError.
         path = Path(os.path.realpath(Path(submission).expanduser(), strict=True))
         if path.suffix.lower() == ".hex":
-            yield PastedProgram(path)
+            pasted = PastedProgram(path)
+            pasted.functions = [declared.CRYPT]
+            yield pasted
         elif re.search(r"\.(so|dylib|dll)\b", path.name) and not path.is_dir():
-            yield CProgram(path, options, sanitize)
+            yield LibraryProgram(path, options.timeout, declared.prototypes(options))
         else:
             for sources in sources_in(path):
                 if sources.language == "C":
-                    yield CProgram(sources, options, sanitize)
+                    yield CProgram(sources, options.timeout, options.flags, sanitize)
                 else:
                     yield PythonProgram(sources, path.name, options.timeout)
 
@@ -108,23 +121,67 @@ def _from_the_system(error: OSError) -> str:
     return f"{name} cannot be read: {error.strerror}."
 
 
-def _add(report: Report, examined: Examination) -> list[Verdict]:
-    verdicts = examined.verdicts
-    report.obstacle = report.obstacle or examined.obstacle
-    report.failures += [verdict.failure for verdict in verdicts if verdict.failure]
-    report.passed |= {v.entry.name: v.passed for v in verdicts if not v.failure}
-    if not verdicts:
+def _fill(report: Report, conclusions: list[Conclusion]) -> list[Verdict]:
+    """Put the verdicts on all the hand-in's programs into its report, and return the outermost."""
+    verdicts = [verdict for each in conclusions for verdict in each.verdicts.values()]
+    verdicts.sort(key=lambda verdict: PARTS.index(verdict.entry.part))
+    own = [verdict for verdict in verdicts if LIBRARY not in verdict.limits] or verdicts
+    outermost = [verdict for verdict in own if verdict.entry.part == own[-1].entry.part]
+    families = {verdict.entry.variant.family for verdict in outermost}
+    report.failures = [verdict.failure for verdict in verdicts if verdict.failure]
+    report.passed = {
+        v.entry.name: v.passed
+        for v in verdicts
+        if not v.failure and v.entry.variant.family in families
+    }
+    report.computes = next(filter(None, (each.computes for each in conclusions)), None)
+    reduced = [variant for each in conclusions for variant in each.reduced.values()]
+    if (
+        len(reduced) == len(report.failures)
+        and len(set(reduced)) == 1
+        and not conclusions[0].options.others
+    ):
+        report.computes, report.advice = (
+            str(reduced[0]),
+            f"add --rounds {reduced[0].rounds} if that is meant",
+        )
+    problems = list(dict.fromkeys(text for each in conclusions for text in each.program.problems))
+    unjudged = [(each.program, *pair) for each in conclusions for pair in each.unjudged.items()]
+    unjudged.sort(key=lambda each: -len(each[0].reach(each[1])))
+    is_whole = bool(outermost) and outermost[0].entry.part == "crypt"
+    is_asked_for = any(
+        each.given or each.options.core or each.options.crypt for each in conclusions
+    )
+    has_core = bool(outermost) and (outermost[0].entry.part not in ON_WORDS[:4] or is_asked_for)
+    may_encrypt = [each for each in unjudged if "^" in each[1].mentions or not has_core]
+    if not report.failures and not is_whole and (problems or may_encrypt or not has_core):
+        reasons = [*problems, *(declared.cannot_call(*each) for each in may_encrypt[:1])]
+        report.obstacle = [*reasons, "No function that encrypts, and no core, was found."][0]
+    if not outermost:
         return []
-    role = verdicts[-1].role
-    outermost = [v for v in verdicts if v.role == role]
     report.cipher = " and ".join(dict.fromkeys(str(v.entry.variant) for v in outermost))
     calls = {str(v.entry).replace(v.entry.call.function.name, ""): str(v.entry) for v in outermost}
-    report.call = " | ".join(filter(None, [report.call, *calls.values()]))
-    report.scope = None if role == ROLES[-1] else _SCOPES.get(role, outermost[0].entry.name)
-    notes = [*examined.program.untested, *examined.untested]
-    notes += [note for verdict in outermost for note in verdict.untested]
+    report.call = " | ".join(calls.values())
+    notes = [note for each in conclusions for note in each.program.untested]
+    best = min(outermost, key=lambda verdict: len(verdict.limits))
+    notes += [
+        note for note in best.untested if all(note in v.untested or v.limits for v in outermost)
+    ]
     notes += ["keys, nonces and the counter: they come after the core"] * (
-        role == "core" and report.ok
+        best.entry.part in ON_WORDS and report.ok
     )
-    report.untested += dict.fromkeys(notes)
+    notes += [f"{function.name}: we found no way to judge it" for _, function, _ in unjudged]
+    notes += [f"a part of the hand-in. {text}" for text in problems if not report.obstacle]
+    notes += [
+        f"{v.entry.name} calls a library, and computes nothing itself"
+        for v in verdicts
+        if LIBRARY in v.limits
+    ]
+    report.untested = list(dict.fromkeys(notes))
+    limits = ["a call to a library" if limit == LIBRARY else limit for limit in best.limits]
+    part = _SCOPES.get(best.entry.part, f"the {best.entry.part}")
+    names = " and ".join(v.entry.name for v in outermost) * bool(unjudged or problems)
+    report.scope = (
+        (" and ".join(dict.fromkeys(limits)) or part or names or None) if report.ok else None
+    )
     return outermost

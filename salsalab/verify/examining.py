@@ -1,238 +1,237 @@
-"""One program, from its functions to a verdict on each that counts."""
+"""From the best call of one function to a verdict, if what we saw is enough for one.
+
+Code is wrong only on a call that is shown to fit, or for a fault that no call of ours could cause.
+"""
 
 import re
-from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
+from salsalab.handin.calls import LIBRARY, Misbehaved
 from salsalab.spec.variant import Variant
 from salsalab.spec.words import to_words
-from salsalab.verify.calls import Call, CannotCheck, Function, Misbehaved
-from salsalab.verify.entry import Entry
-from salsalab.verify.find import adapter
-from salsalab.verify.find.candidates import Candidates, decrypts, looks_like_an_encryptor
-from salsalab.verify.find.fitting import judge_near_misses
-from salsalab.verify.find.probing import Probing, probe, with_forms
-from salsalab.verify.find.shapes import (
-    INNER_FUNCTIONS,
-    is_named,
-    stream_shapes,
-    word_role,
-    word_shapes,
-)
-from salsalab.verify.judge.helpers import as_a_part, stands
-from salsalab.verify.judge.streams import StreamCheck
-from salsalab.verify.judge.verdict import Verdict
-from salsalab.verify.judge.words import check_words, examples, on_words
-from salsalab.verify.options import Options
-from salsalab.verify.run.programs import Program
+from salsalab.verify import hints
+from salsalab.verify.attempts import WHOLE, Attempt
+from salsalab.verify.bind import Search
+from salsalab.verify.definition import ON_WORDS, Case, swapped
+from salsalab.verify.entry import WHOLE_RUN, Entry, Trial
+from salsalab.verify.explain import blocks
+from salsalab.verify.explain.failures import failed
+from salsalab.verify.explain.follow import Course, Run, agreement
+from salsalab.verify.explain.witness import own_secrets, witnessed
+from salsalab.verify.judge import Judge
+from salsalab.verify.report import OUTPUT, STREAM
+from salsalab.verify.verdict import Verdict
 
-ROLES = (*INNER_FUNCTIONS, "core", "block", "keystream", "crypt")  # from the inside out
+_OWN_RUN = 250_000  # events
+_ABOUT_TYPES = re.compile("raised (Type|Attribute)Error")
 
 
+@dataclass
 class Examination:
-    def __init__(self, program: Program, options: Options, is_given: bool = False) -> None:
-        """With `is_given`, the program's first function is the one that the caller passed."""
-        self.program, self.options = program, options
-        self.verdicts: list[Verdict] = []
-        self.untested: list[str] = []
-        self.obstacle: str | None = None
-        self._given = next(iter(program.functions), None) if is_given else None
-        self._code = Candidates(program, options, self._given)
-        self._probings: dict[Function, Probing] = {}
+    search: Search
+    attempt: Attempt
+    patience: float
+    is_helper: bool = False  # a function that has a verdict calls it
+    is_asked_for: bool = False  # the user says that this is the cipher
 
-    def run(self, patience: float) -> "Examination":
-        for name in filter(None, (self.options.core, self.options.crypt)):
-            if self.program.language and not any(is_named(f, name) for f in self.program.functions):
-                raise CannotCheck("\n".join([f"It has no function {name}.", *self.program.remarks]))
-        streams, words = self._shapes()
-        shapes = [*streams.values(), *(calls for _, calls in words.values())]
-        self.program.prepare([call for calls in shapes for call in calls])
-        self._judge_streams(streams, patience)
-        self._judge_words(words)
-        self.verdicts.sort(key=lambda verdict: ROLES.index(verdict.role))
-        self._find_obstacle()
-        self._drop_other_conventions()
-        if not any(v.role not in INNER_FUNCTIONS or self._is_given(v) for v in self.verdicts):
-            self.obstacle = self.obstacle or self._explain(next(iter(self._probings), None))
-        if names := sorted({f.name for f in self._code.references if looks_like_an_encryptor(f)}):
-            self.untested.append(f"{', '.join(names)}: a reference, which earns nothing")
-        return self
-
-    def other_cipher(self) -> str | None:
-        """Which of the options' `others` the code computes, if it has not passed."""
-        titles = {variant: title for title, variant in self.options.others}
-        if not titles or not (self.obstacle or any(v.failure for v in self.verdicts)):
-            return None
-        streams, words = self._shapes()
-        known, own = [*self.options.variants, *titles], self.options.variants
-        for function in self._probings:
-            with suppress(CannotCheck):
-                exact = probe(self.program, streams[function], known).exact
-                if exact and exact.variant not in own:
-                    return titles[exact.variant]
-        for function, (role, shapes) in sorted(words.items(), key=lambda f: -ROLES.index(f[1][0])):
-            with suppress(CannotCheck):
-                entry, is_exact = self._word_entry(function, role, shapes, known)
-                if entry and is_exact and entry.variant not in own:
-                    return f"the {role} of {titles[entry.variant]}"
-        return None
-
-    def _is_given(self, verdict: Verdict) -> bool:
-        return verdict.entry.call.function == self._given
-
-    def _variants(self, function: Function) -> list[Variant]:
-        text = self.program.text_of(function)
-        if len(self.options.variants) > 1 and (settled := [v.entry.variant for v in self.verdicts]):
-            text += f" {settled[0].design.name}" * text.lower().count("a")
-        return self.options.variants_for(function.name, text)
-
-    def _shapes(self) -> tuple[dict[Function, list[Call]], dict[Function, tuple[str, list[Call]]]]:
-        streams = {call.function: self.program.calls for call in self.program.calls}
-        words = {}
-        for function in self._code.functions:
-            is_given = function == self._given or is_named(function, self.options.crypt)
-            is_wanted = not (self.options.crypt or self._is_a_given_function)
-            is_wanted = is_given or (is_wanted and not self._code.is_a_small_helper(function))
-            shapes = stream_shapes(function, self._code.functions, self.options, is_given)
-            if shapes and is_wanted and not is_named(function, self.options.core):
-                streams[function] = shapes
-            role = word_role(function, self.options, function == self._given)
-            if role and (shapes := word_shapes(function, role, self.options, is_given)):
-                words[function] = role, shapes
-        return streams, words
-
-    @property
-    def _is_a_given_function(self) -> bool:
-        return self._given is not None and not self._given.returns
-
-    def _judge_streams(self, streams: dict[Function, list[Call]], patience: float) -> None:
-        """Right answers first, since what they are built on, or wrapped in, needs no diagnosis."""
-        order = sorted(
-            streams,
-            key=lambda f: (decrypts(f), streams[f][0].guesses, -len(self._code.reached_from(f))),
+    def verdict(self) -> Verdict | None:
+        entry = self.attempt.entry
+        if self.attempt.is_exact:
+            return self._judged(entry)
+        if not (run := self._run(entry)) or not run.xors:
+            return self._unobserved(entry)
+        entry, run, course = self._nearest(entry, run)
+        if not self._resembles(entry, run, course):
+            return self._unobserved(entry) if self.is_asked_for or entry.is_declared else None
+        if (
+            course
+            and entry.part == "crypt"
+            and {*course.state} & {*to_words(entry.probe().message)}
+        ):
+            return None  # what we took for the message is something else
+        if entry.part in ON_WORDS:
+            entry = _as_part(entry, run)
+        elif course:
+            entry = self._with_own_secrets(entry, course)
+        trial = entry.attempt(entry.probe())
+        is_steady = not trial.error and (
+            not entry.own or entry.attempt(trial.case).got == trial.got
         )
-        for function in order:
-            if self._is_settled(function, streams[function]):
-                continue
-            try:
-                found = probe(self.program, streams[function], self._variants(function))
-            except CannotCheck as obstacle:
-                self.program.remarks.insert(0, str(obstacle))
-                continue
-            self._probings[function] = found
-            if found.exact:
-                self.verdicts.append(StreamCheck(found.exact).run(patience))
-        for function, found in self._probings.items():
-            if found.exact or self._is_settled(function, streams[function], is_inexact=True):
-                continue
-            if verdict := judge_near_misses(found, self._variants(function)):
-                self.verdicts.append(verdict)
+        if is_steady and trial.is_right:
+            return self._judged(entry)
+        if is_steady and (course or self._has("key") or self._has("stored")):
+            is_unmixed = len(trial.got) == len(trial.case.message) and self._has("key")
+            if entry.part == "crypt" and (
+                self.attempt.fit >= 0.5 or is_unmixed or entry.is_declared
+            ):
+                return failed(entry, trial)
+            if entry.part != "crypt" and self._is_shown(verdict := failed(entry, trial)):
+                return verdict
+        error = trial.outcome.error
+        own_error = error if error and self._is_own(error) else None
+        if entry.part in ON_WORDS or (own_error and entry.result):
+            return failed(entry, trial) if own_error else None
+        if error and not own_error and entry.call.slot("key") and not self._has("key"):
+            return None
+        return witnessed(entry, run, course, own_error)
 
-    def _is_settled(self, function: Function, shapes: list[Call], is_inexact: bool = False) -> bool:
-        """Whether a verdict on another function leaves nothing to learn from this one."""
-        if any(shape.is_ours for shape in shapes) or self._code.is_asked_for(function):
+    def _has(self, role: str) -> bool:
+        return self.attempt.arrived.get(role, 0) > WHOLE
+
+    def _is_shown(self, verdict: Verdict) -> bool:
+        """What takes no message may return anything, so a result that differs is not enough."""
+        assert verdict.failure
+        stages, causes = set(verdict.failure.stages), verdict.failure.causes
+        return self.is_asked_for or bool(stages - {OUTPUT, STREAM} or (stages and causes))
+
+    def _run(self, entry: Entry, case: Case | None = None) -> Run | None:
+        events = _OWN_RUN if entry.call.function.is_main else WHOLE_RUN
+        trace = entry.attempt(case or entry.probe(), events).outcome.trace
+        return (
+            Run(trace, entry.variant) if trace and blocks.can_be_modelled(entry.variant) else None
+        )
+
+    def _resembles(self, entry: Entry, run: Run, course: Course | None) -> bool:
+        """Return whether this is our cipher, and not another, nor a helper that we misused."""
+        missing = run.furthest()
+        has_steps = bool(run.quarterrounds or (missing and missing.gate > 2))
+        if entry.part in ON_WORDS:
+            return self._has("state") and (has_steps or self.is_asked_for or run.xors > 100)
+        constants = sum(run.appears(w) or run.appears(swapped(w)) for w in entry.constants)
+        is_keyed = self._has("key") and not entry.call.form("key").endswith("words")
+        is_whole = (
+            entry.call.function.is_main or is_keyed or (self._has("key") and self._has("nonce"))
+        )
+        return constants > 1 or (
+            is_whole and (has_steps or (self._has("nonce") and run.xors > 100))
+        )
+
+    def _variants(self, entry: Entry) -> list[Variant]:
+        """Return the ciphers that it may be, with the one that it speaks of most first."""
+        text = " ".join([*entry.program.texts, *entry.program.texts.values()])
+        favourite = hints.favourite(entry.call.function, text)
+        return sorted(self.search.options.variants, key=lambda variant: variant.family != favourite)
+
+    def _nearest(self, entry: Entry, run: Run) -> tuple[Entry, Run, Course | None]:
+        """Return the cipher and the reading that the trace is most like, and its course."""
+        found, trial = [], entry.attempt(entry.probe())
+        output = trial.keystream if self.attempt.fit >= 0.5 else b""
+        for variant in self._variants(entry):
+            each, seen = replace(entry, variant=variant), Run(run.trace, variant)
+            right = each.state(each.probe())
+            courses = blocks.their_states(seen, right, output) if len(right) == 16 else []
+            if not entry.call.slot("key") and not entry.call.slot("state"):  # it may try several
+                tried = sorted(map(seen.course, seen.states(right)), key=seen.is_fed_forward)
+                courses = [course for course in tried[::-1] if not course.missing][-1:] or courses
+                courses = [next((c for c in tried if seen.is_fed_forward(c)), c) for c in courses]
+            likeness = 0, 0
+            if course := next(iter(courses), None):
+                each = max(
+                    each.readings(), key=lambda e: agreement(course.state, e.state(e.probe()))
+                )
+                likeness = (
+                    min(course.rounds, 2) // 2,
+                    agreement(course.state, each.state(each.probe())),
+                )
+            is_silent = not re.search("(?i)salsa|chacha", "".join(entry.program.texts.values()))
+            found.append(
+                ((*likeness, is_silent and bool(seen.quarterrounds)), (each, seen, course))
+            )
+        return max(found, key=lambda pair: pair[0])[1]
+
+    def _with_own_secrets(self, entry: Entry, course: Course) -> Entry:
+        """A key or a nonce is the code's own if it takes none, ignores ours, or hashes ours."""
+        case, kept = entry.probe(), set()
+        for role, most in ("key", 3), ("nonce", 1):  # words that one changed bit may reach
+            if not (slot := entry.call.slot(role)):
+                continue
+            data, changed = getattr(case, role), 1
+            other = case._replace(**{role: bytes([data[0] ^ 1]) + data[1:]})
+            if self.attempt.arrived[role] < 0.4 and (run := self._run(entry, other)):
+                states = [each.state for each in blocks.their_states(run, course.state, b"")]
+                changed = sum(a != b for x in states[:1] for a, b in zip(x, course.state))
+                is_read = any(map(run.appears, to_words(data)[1:]))
+                changed = changed or is_read or hints.suggests(slot.parameter, role)
+            kept |= {role} if 0 < changed <= most else set()
+        return entry if len(kept) == 2 else own_secrets(entry, course.state, kept)
+
+    def _unobserved(self, entry: Entry) -> Verdict | None:
+        """With no trace to go by, it is wrong if we can reproduce it, or if the call is certain."""
+        trial = entry.attempt(entry.probe())
+        if trial.outcome.error:
+            return failed(entry, trial) if self._is_own(trial.outcome.error) else None
+        is_certain = entry.is_declared or self.is_asked_for
+        is_complete = entry.call.slot("state") or (
+            entry.call.slot("key") and entry.call.slot("nonce")
+        )
+        if not is_complete or not (is_certain or (entry.result and not self.attempt.outcome.trace)):
+            return None
+        verdicts = []
+        for each in (replace(entry, variant=variant) for variant in self._variants(entry)):
+            verdicts.append(verdict := failed(each, each.attempt(each.probe())))
+            if verdict.is_reproduced and "other-cipher" not in verdict.codes:
+                return verdict
+        is_hashed = LIBRARY in entry.program.mentions(entry.call.function) and not entry.is_declared
+        return (
+            max(verdicts, key=_passed_through)
+            if is_certain and not (is_hashed and self.attempt.fit >= 0.5 and not self.is_asked_for)
+            else None
+        )
+
+    def _is_own(self, error: Misbehaved) -> bool:
+        """Return whether the code would fail so whatever it was given, and not just for our calls."""
+        entry, call = self.attempt.entry, self.attempt.entry.call
+        if error.code in ("missing", "refused"):
             return False
-        for verdict in self.verdicts:
-            other = verdict.entry.call.function
-            is_helper = function in self._code.reached_from(other)
-            is_wrapper = other in self._code.reached_from(function)
-            if verdict.role == "crypt" and (is_helper or decrypts(function) or shapes[0].guesses):
-                return True
-            if is_inexact and (is_helper or (is_wrapper and verdict.role == "crypt")):
-                return True
-        return False
+        if entry.is_declared or self.is_asked_for or "NameError" in error.text:
+            return True
+        if error.is_deliberate or call.function.is_main:
+            return error.code == "exception" and not call.function.parameters
+        is_complete = bool(call.slot("state") or (call.slot("key") and call.slot("nonce")))
+        if error.code != "exception":
+            return is_complete and (self._has("stored") or self._has("key") or self._has("state"))
+        if "raised AttributeError" in error.text:  # it may want an object of its own
+            return False
+        # An error that is about our arguments changes with them.
+        texts = {other.text for other in self.attempt.errors if other.line == error.line}
+        texts -= set() if _ABOUT_TYPES.match(error.text) else set(filter(_ABOUT_TYPES.match, texts))
+        return (
+            (is_complete or self._has("key")) and len(texts) == 1 and len(self.attempt.errors) > 50
+        )
 
-    def _judge_words(self, words: dict[Function, tuple[str, list[Call]]]) -> None:
-        """From the inside out, so that a fault is found in the smallest function that has it."""
-        judged = {verdict.entry.call.function for verdict in self.verdicts}
-        wrong: set[Function] = set()
-        for function, (role, shapes) in sorted(words.items(), key=lambda f: ROLES.index(f[1][0])):
-            if function in judged or (role != "core" and wrong & self._code.reached_from(function)):
-                continue
-            try:
-                entry, is_exact = self._word_entry(function, role, shapes, self._variants(function))
-            except CannotCheck as obstacle:
-                self.program.remarks.insert(0, str(obstacle))
-                continue
-            is_vouched_for = any(not verdict.failure for verdict in self._users_of(function))
-            if entry and (is_exact or not is_vouched_for):
-                self.verdicts.append(verdict := check_words(entry, role))
-                wrong |= {function} if verdict.failure else set()
-
-    def _word_entry(
-        self, function: Function, role: str, shapes: list[Call], variants: list[Variant]
-    ) -> tuple[Entry | None, bool]:
-        """The call that gives a right answer. Failing that, the likeliest that gives any."""
-        answering, ours, idle = None, None, None
-        given = examples(variants[0], role)[-1][0]
-        right = {examples(variant, role)[-1][1]: variant for variant in reversed(variants)}
-        calls = (pair for shape in shapes for pair in with_forms(self.program, shape))
-        for _, call in sorted(calls, key=lambda pair: pair[0]):
-            entry = Entry(self.program, call, variants[0])
-            ours = ours or (entry if call.is_ours else None)
-            try:
-                got = to_words(on_words(entry, given).data)
-            except Misbehaved as error:
-                if error.is_costly or error.code == "waits-for-input":
-                    break
-                continue
-            if got in right:
-                return replace(entry, variant=right[got]), True
-            if got == given:
-                idle = idle or entry
-            else:
-                answering = answering or entry
-        return answering or ours or idle, False
-
-    def _users_of(self, function: Function) -> list[Verdict]:
-        reached = self._code.reached_from
-        return [v for v in self.verdicts if function in reached(v.entry.call.function)]
-
-    def _find_obstacle(self) -> None:
-        """An encrypting function that we could not call must not pass on the strength of others."""
-        crypts = [v.entry.call.function for v in self.verdicts if v.role == "crypt"]
-        stems = {_stem(function) for function in crypts}
-        for function in filter(looks_like_an_encryptor, self._code.functions):
-            reached = self._code.reached_from(function)
-            if function in crypts or self._users_of(function) or reached & set(crypts):
-                continue
-            if self.options.crypt or self.options.core or self._is_a_given_function:
-                continue
-            if function in (v.entry.call.function for v in self.verdicts):
-                continue
-            uses_cipher = any(v.entry.call.function in reached for v in self.verdicts)
-            if not uses_cipher and not re.search("crypt|salsa|chacha", function.short_name.lower()):
-                continue
-            if not crypts or _stem(function) in stems:
-                self.obstacle = self._explain(function)
-                return
-            self.untested.append(f"{function.name}: we found no way to call it")
-
-    def _explain(self, function: Function | None) -> str:
-        probing = self._probings.get(function) if function else None
-        return adapter.cannot_call(self.program, function, probing)
-
-    def _drop_other_conventions(self) -> None:
-        for verdict in [v for v in self.verdicts if v.failure]:
-            users = self._users_of(verdict.entry.call.function)
-            if lacking := _missing_module(verdict):
-                self.obstacle = f"It needs a module that is not installed: {lacking}"
-            is_whole_right = any(v.role == "crypt" and not v.failure for v in self.verdicts)
-            if lacking or not (self._is_given(verdict) or stands(verdict, users, is_whole_right)):
-                self.verdicts.remove(verdict)
-            elif (users or self.obstacle) and not verdict.entry.call.is_ours:
-                verdict.failure = as_a_part(verdict)
-                if not verdict.failure:
-                    self.verdicts.remove(verdict)
+    def _judged(self, entry: Entry) -> Verdict:
+        verdict = Judge(entry, self.search, self.is_helper).run(self.patience)
+        mentions = entry.program.mentions(entry.call.function)
+        is_idle = self.attempt.outcome.trace is not None and self.attempt.arrived["any"] < 0.6
+        if (
+            LIBRARY in mentions
+            and (is_idle or "^" not in mentions)
+            and not self.is_asked_for * bool(self.attempt.arrived.get("constants"))
+        ):
+            verdict.limits.insert(0, LIBRARY)
+        return verdict
 
 
-def _missing_module(verdict: Verdict) -> str:
-    """A name may be unknown only because an import failed here, and not on its author's machine."""
-    assert verdict.failure
-    said = [*verdict.entry.program.remarks, verdict.failure.what]
-    is_lost = re.search("raised (NameError|ModuleNotFound)", verdict.failure.what)
-    return next((text for text in said if is_lost and "No module named" in text), "")
+def _as_part(entry: Entry, run: Run) -> Entry:
+    """How many words it xors says which part it is meant to be."""
+    parts = ["core"] if run.xors > 40 else ["doubleround"] if run.xors > 20 else ON_WORDS[1:3]
+    tried = [
+        replace(entry, part=part) for part in (parts if entry.call.size == 64 else ON_WORDS[:1])
+    ]
+    state = entry.state(entry.probe())
+    return max(
+        tried, key=lambda e: run.course(state, blocks.model_of(e.variant, e.part).schedule).steps
+    )
 
 
-def _stem(function: Function) -> str:
-    return re.sub(r"_?v?\d+$", "", function.name.lower())
+def _passed_through(verdict: Verdict) -> int:
+    """Return how many words come out as they went in, plus a constant, if this is its cipher."""
+    entry = verdict.entry
+
+    def rest(trial: Trial) -> list[int]:
+        block = to_words(trial.keystream[: len(trial.keystream) // 4 * 4])
+        return [(word - x) % 2**32 for word, x in zip(block, entry.state(trial.case))]
+
+    first, second = (rest(entry.attempt(entry.case(seed, 64))) for seed in range(2))
+    is_rfc = entry.call.nonce_size == 12 and entry.variant.family == "chacha"
+    return 16 * is_rfc + sum(a == b for a, b in zip(first, second))

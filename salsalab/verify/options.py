@@ -1,6 +1,5 @@
 """What the caller of `check` has asked for."""
 
-import re
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -20,24 +19,6 @@ class Options:
     flags: str
     timeout: float
     others: tuple[tuple[str, Variant], ...] = ()  # what it must not be, each with its description
-
-    def variants_for(self, name: str, text: str = "") -> list[Variant]:
-        """A name may say which cipher and how many rounds. Else the text's favourite is first."""
-        variants = list(self.variants)
-        named = [variant for variant in variants if variant.design.name in name.lower()]
-        variants = named if len(named) == 1 else variants
-        reduced = re.search(r"(?:salsa(?:20)?|chacha(?:20)?)_?r?(8|12)(?!\d)", name.lower())
-        if reduced and not self.rounds_are_given:
-            variants = [replace(variant, rounds=int(reduced[1])) for variant in variants]
-        elif not self.rounds_are_given:  # a text that speaks of Salsa20/12 may mean it
-            said = set(re.findall(r"(?:salsa ?20 ?/ ?|chacha ?(?:20/)?)(8|12)(?!\d)", text.lower()))
-            variants += [replace(each, rounds=int(n)) for n in sorted(said) for each in variants]
-
-        def evidence(variant: Variant) -> tuple[int, int]:
-            distances = sum(bool(re.search(rf"\b{n}\b", text)) for n in variant.distances)
-            return text.lower().count(variant.design.name), distances
-
-        return sorted(variants, key=evidence, reverse=True)
 
 
 def make_options(

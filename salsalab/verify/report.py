@@ -78,6 +78,7 @@ class Failure:
     cleared: tuple[str, ...] = ()
     undecided: tuple[str, ...] = ()
     line: int | None = None  # its number
+    file: str | None = None
     seen: tuple[str, ...] = ()  # what watching it showed, with that line's text
     input_state: Divergence | None = None
 
@@ -87,7 +88,7 @@ class Failure:
         if any(lists.values()):
             yield " ".join(f"{k}: {', '.join(stages)}." for k, stages in lists.items() if stages)
         yield from (f"Likely cause: {cause.text}" for cause in self.causes)
-        if not self.causes:
+        if not self.causes and (self.divergence or self.stages):
             yield "No mistake that we tried reproduces this, so we will not guess at a cause."
         if self.input_state:
             yield from self.input_state.lines("Your input state departs from the definition")
@@ -95,7 +96,7 @@ class Failure:
         if not self.causes:
             for stage in self.stages or self.undecided[:2]:
                 yield f"Next, for the {stage}: {_NEXT_STEPS[stage]}"
-        yield "Smallest failing input found:"
+        yield from ["Smallest failing input found:"] * bool(self.smallest_input)
         yield from (f"  {name:8}{value}" for name, value in self.smallest_input.items())
         if self.divergence:
             yield from self.divergence.lines()
@@ -112,7 +113,8 @@ class Report:
     call: str | None = None  # how the code was called
     scope: str | None = None  # the part that was checked, if it is not the whole cipher
     student: str | None = None  # whose it is, if ciphers were assigned
-    computes: str | None = None  # the other cipher that it then turned out to be
+    computes: str | None = None  # the other cipher that it turned out to be
+    advice: str | None = None  # the option that would ask for that cipher
 
     @property
     def status(self) -> Status:
@@ -130,12 +132,12 @@ class Report:
 
     @property
     def causes(self) -> list[str]:
-        """The codes of the likely causes."""
+        """Return the codes of the causes."""
         return list(dict.fromkeys(c.code for failure in self.failures for c in failure.causes))
 
     @property
     def stages(self) -> list[str]:
-        """Those found wrong."""
+        """Return the stages that were found wrong."""
         return [stage for stage in STAGES if any(stage in f.stages for f in self.failures)]
 
     def as_dict(self) -> dict[str, Any]:
@@ -147,17 +149,19 @@ class Report:
 
     def __repr__(self) -> str:
         alone = f", for {self.scope} alone" if self.ok and self.scope else ""
+        alone += f". It computes {self.computes}: {self.advice}." if self.advice else ""
         lines = [f"{self.submission}, checked as {self.cipher}: {self.status.upper()}{alone}"]
         lines += [_indent(self.student, "student  ")] if self.student else []
-        lines += [_indent(f"It computes {self.computes}.", "NOT OWN  ")] if self.computes else []
+        if self.computes and not self.advice:
+            lines.append(_indent(f"It computes {self.computes}.", "NOT OWN  "))
         lines += self.obstacle.splitlines() if self.obstacle else []
         lines += [_indent(self.call, "called   ")] if self.call else []
         lines += [_indent(f"{name}: {what}", "passed   ") for name, what in self.passed.items()]
         told: list[Failure] = []
         for failure in self.failures:
-            alike = (f for f in told if (f.causes, f.stages) == (failure.causes, failure.stages))
-            if failure.causes and (same := next(alike, None)):
-                lines.append(f"FAILED   {failure.function}: the same cause as {same.function}")
+            alike = (f for f in told if (f.causes, f.seen) == (failure.causes, failure.seen))
+            if (failure.causes or failure.seen) and (same := next(alike, None)):
+                lines.append(f"FAILED   {failure.function}: in the same way as {same.function}")
                 continue
             told.append(failure)
             lines.append(f"FAILED   {failure.function}")

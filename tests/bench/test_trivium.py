@@ -12,7 +12,7 @@ from helpers import ROOT, need, xor
 from salsalab.toolchain.compiler import compile_c, have_compiler
 
 EXAMPLE = ROOT / "native/examples/trivium"
-HEADERS = ROOT / "salsalab/verify/run/ecrypt"
+HEADERS = ROOT / "salsalab/handin/c/ecrypt"
 SOURCE = '#include "trivium.c"\nconst int context_size = sizeof(ECRYPT_ctx);\n'
 
 pytestmark = pytest.mark.xdist_group("trivium")

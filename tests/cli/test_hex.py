@@ -9,7 +9,7 @@ from helpers import need_program, salsalab
 from salsalab import Salsa20
 from salsalab.spec.hexadecimal import parse
 from salsalab.verify import check
-from salsalab.verify.run.pasted import KEY, MESSAGE, NONCE
+from salsalab.verify.pasted import KEY, MESSAGE, NONCE
 
 NOISE = random.Random(0).randbytes(5000)
 SAMPLES = [NOISE[size : 2 * size] for size in (*range(1, 35), 135, 2500)]

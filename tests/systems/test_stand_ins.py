@@ -18,9 +18,9 @@ from salsalab.bench.loops import C_FOLDER
 from salsalab.toolchain import alarm, packages, processes
 from salsalab.toolchain import compiler as toolchain
 from salsalab.toolchain.library import PTR, SIZE, declare
-from salsalab.verify.calls import CannotCheck, Misbehaved
-from salsalab.verify.run import c_build
-from salsalab.verify.run.c_program import CProgram
+from salsalab.handin.calls import Misbehaved
+from salsalab.handin.c import build as c_build
+from salsalab.handin.c.program import CProgram
 
 pytestmark = posix_only
 
@@ -121,7 +121,7 @@ def test_the_advice_is_for_this_system(monkeypatch, system, words):
 )
 def test_each_loaders_missing_symbol_is_recognised(said):
     explained = CProgram._explained(None, Misbehaved("crash", "crashed", said))
-    assert isinstance(explained, CannotCheck) and "It calls rotl," in str(explained)
+    assert explained.code == "missing" and "calls rotl," in str(explained)
 
 
 def test_a_macs_allocator_sizes_the_agility_scenario(tmp_path, real_cc):

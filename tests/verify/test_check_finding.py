@@ -9,7 +9,7 @@ from helpers import need_program
 from verify.students import SUBMISSIONS, check, hand_in, source
 
 from salsalab.spec import Variant
-from salsalab.verify.run.c_build import filling
+from salsalab.handin.c.build import filling
 
 HANDINS = Path(__file__).parent / "handins"
 STAGES_AT_FAULT = {

@@ -11,7 +11,7 @@ from verify.students import check
 from salsalab import ChaCha20, Salsa20, bench
 from salsalab.spec import Variant
 from salsalab.verify import Command
-from salsalab.verify.run.pasted import KEY, MESSAGE, NONCE
+from salsalab.verify.pasted import KEY, MESSAGE, NONCE
 
 LANGUAGES = Path(__file__).parent / "languages"
 PROGRAMS = {"java": "Salsa.java", "node": "chacha.js", "ruby": "salsa.rb"}

@@ -1,7 +1,7 @@
 /* Any cipher in ECRYPT's interface. Its header is given with -include, and these may be defined:
  *   AUTHENTICATED   it has only the ECRYPT_AE_ functions; the tag is left out of the timing
  *   BY_BLOCKS       it has a quicker function for whole blocks
- * verify/run/host.c calls the last three functions. */
+ * handin/c/host.c calls the last three functions. */
 #include <stdio.h>
 
 #include "loop.h"

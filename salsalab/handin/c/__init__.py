@@ -1,0 +1,1 @@
+"""A hand-in in C."""

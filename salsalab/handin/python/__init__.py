@@ -1,0 +1,1 @@
+"""A hand-in in Python. All but `program` runs in the child process."""

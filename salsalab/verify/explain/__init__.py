@@ -1,0 +1,1 @@
+"""Saying what is wrong: observing locates a fault, and reproducing names it."""

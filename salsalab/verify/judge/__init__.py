@@ -1,1 +1,0 @@
-"""Judging: which inputs to try, and whether the answers are right."""

@@ -1,1 +1,0 @@
-"""Locating a fault: in which stage, at which step, and by which mistake."""

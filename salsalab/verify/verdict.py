@@ -1,0 +1,29 @@
+"""What was found of one function."""
+
+from dataclasses import dataclass, field
+
+from salsalab.verify.entry import Entry
+from salsalab.verify.report import Failure
+
+OWN_RUN = "its own run"
+
+
+@dataclass
+class Verdict:
+    entry: Entry
+    passed: str = ""  # what it was shown right on
+    limits: list[str] = field(default_factory=list)  # why a pass is not for the whole cipher
+    untested: list[str] = field(default_factory=list)
+    failure: Failure | None = None
+    is_reproduced: bool = False  # a model with its mistakes gives its block
+    needs_counter: bool = False  # it fails only from a later block on
+    rounds: int | None = None  # its count, if that is its only mistake
+
+    @property
+    def codes(self) -> list[str]:
+        return [cause.code for cause in self.failure.causes] if self.failure else []
+
+    @property
+    def encrypts(self) -> bool:
+        """Return whether calling it showed it to be the whole cipher."""
+        return self.entry.part == "crypt" and not self.failure and not self.limits
