@@ -62,7 +62,7 @@ class Program:
         found = [function]
         for each in found if function not in self._reach else ():
             named = [f for f in self.functions if f.short_name in {*each.mentions, each.owner}]
-            near = {f.name for f in named if f.file == each.file}
+            near = {f.name for f in named if f.file == each.file and f != each}
             meant = (f for f in named if f.file == each.file or f.name not in near)
             found += [f for f in meant if f not in found and not f.is_main]
         return self._reach.setdefault(function, frozenset(found[1:]))

@@ -15,7 +15,7 @@ from salsalab.verify.entry import Entry, Result
 
 _BEFORE = (0, 8, 12, 16, 24, 28, 32, 40)  # a nonce, a salt or a tag may come first
 _MOST_AFTER = 48
-_WORTH = {"key": 8, "nonce": 4, "constants": 10, "state": 12, "stored": 1, "any": 1}
+_WORTH = {"key": 8, "nonce": 4, "constants": 8.4, "state": 12, "stored": 1, "any": 1}
 WHOLE = 0.85  # a share that counts as all
 
 
@@ -33,11 +33,22 @@ class Attempt:
         call, error = self.entry.call, self.outcome.error
         score = sum(_WORTH[role] * share for role, share in self.arrived.items())
         score += 4 * self.fit + 50 * self.is_exact + 0.2 * (call.size > 16) - 0.1 * len(call.steps)
-        if not error:
-            return score + 3
+        if not error:  # then what never arrives may be meant for something else
+            return (
+                score
+                + 3
+                - self.arrived.get("stored", 0)
+                - 0.1 * (self.arrived.get("nonce") == 0 and call.function.is_main)
+            )
+        is_stuck = self.entry.program.language == "Python" and error.code not in (
+            "exception",
+            "objection",
+            "refused",
+            "missing",
+        )
         return (
             score
-            + 0.5 * ("NameError" in error.text)
+            + 0.5 * ("NameError" in error.text or is_stuck)
             + (error.line.number if error.line else 0) / 1e5
         )
 
@@ -45,13 +56,16 @@ class Attempt:
     def settled(self) -> set[str]:
         """Return the roles that are seen to be given as the code wants them."""
         roles = {role for role in ("key", "nonce", "state") if self.arrived.get(role, 0) > WHOLE}
-        roles |= {"state", *HALVES} if "key" in roles else set()
+        roles = roles | {"state", *HALVES} if "key" in roles else roles - {"nonce"}
         return set() if self.outcome.error else roles | ({"message"} if self.fit == 1 else set())
 
 
 def attempt(
     program: Program, call: Call, variants: Sequence[Variant], is_declared: bool = False
 ) -> Attempt:
+    if call.nonce_size == 16 and len(variants) > 1:  # each cipher joins its counter in its own way
+        each = (attempt(program, call, [variant], is_declared) for variant in variants)
+        return max(each, key=lambda tried: tried.score)
     entry = Entry(program, call, variants[0], _parts(call, variants[0])[0], None, is_declared)
     outcome = program.run(entry.request(entry.probe())._replace(observe=GLANCE))
     last = (slot for slot in call.slots() if slot.step == len(call.steps) - 1)
@@ -123,6 +137,12 @@ def _results(entry: Entry, outcome: Outcome) -> Iterable[tuple[float, Result]]:
             data not in given and len(set(data)) > 1 and len(data) >= min(size, 32)
         ) or entry.is_declared:
             yield 0.1 + 0.1 * (len(data) == size), Result(place)
+        elif (
+            data == case.message
+            and entry.part == "crypt"
+            and place != str(getattr(entry.call.slot("message"), "place", ""))
+        ):
+            yield 0.45, Result(place)
 
 
 def _arrivals(entry: Entry, outcome: Outcome) -> dict[str, float]:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count, product
 
-from salsalab.handin.calls import Function, Parameter
+from salsalab.handin.calls import Function, Misbehaved, Parameter
 from salsalab.handin.program import Program
 from salsalab.verify import hints
 from salsalab.verify.attempts import Attempt, attempt
@@ -19,12 +19,13 @@ from salsalab.verify.definition import block_size, key_sizes, nonce_sizes
 from salsalab.verify.options import Options
 
 THOROUGH = 1200  # how much work may bring nothing better; a call that gets anywhere counts 4
-_ONCE_FOUND = 200
+_ONCE_FOUND = 40
 # The roles that a first try uses, with what each is worth
-_KEYED = {"key": 2, "nonce": 1.5, "message": 0.8, "length": 0.3, "output": 0.2, "counter": 0.1}
+_KEYED = {"key": 6, "nonce": 4.5, "message": 3, "length": 0.9, "output": 0.6, "counter": 0.3}
 _KEYED |= dict.fromkeys(["context", "key size", "nonce size", "rounds", "number", "constants"], 0)
 _ON_WORDS = {"state": 3, "output": 0.2, "rounds": 0}
-_SEEDS, _MOST_STEPS, _FIRST = 24, 4, -1000.0
+_MOST_HANGS = 2
+_SEEDS, _MOST_STEPS, _FIRST = 36, 4, -1000.0
 
 
 class Search:
@@ -34,38 +35,62 @@ class Search:
         self.key_sizes = key_sizes(self.variant)
         self.nonce_sizes = sorted({size for each in options.variants for size in nonce_sizes(each)})
         self.nonce_sizes += [16] * (24 in self.nonce_sizes)
+        self._best: Attempt | None = None
+        self._seen: set[Call] = set()
+        self._errors: list[Misbehaved] = []
+        self._is_declared = self._is_confirmed = False
 
     def run(self, patience: int, declared: Sequence[Call] = ()) -> Attempt | None:
         """Return the best call. With no patience, or `declared` calls, nothing is varied."""
-        order, seen, kinds = count(), set(), set()
+        order, kinds, idle = count(), set(), 0
         waiting = [(_FIRST, next(order), call) for call in declared or self.seeds()]
-        best, errors, idle = None, [], 0
-        while waiting and (idle < patience or waiting[0][0] == _FIRST):
-            *_, call = heapq.heappop(waiting)
-            call = self._plain(call)
-            if call in seen or not call.is_sound:
+        self._is_declared = bool(declared)
+        while waiting and (idle < patience or waiting[0][0] == _FIRST) and not self._is_over():
+            if not (tried := self._try(heapq.heappop(waiting)[2])):
                 continue
-            seen.add(call)
-            tried = attempt(self.program, call, self.options.variants, bool(declared))
-            if tried.is_exact and tried.entry.attempt(tried.entry.probe()).is_right:
-                return tried
-            errors += [error] if (error := tried.outcome.error) else []
+            error, call = tried.outcome.error, tried.entry.call
             is_cheap = error and error.line and tried.arrived["any"] <= 0.5
-            idle += 1 if is_cheap else 4
-            if not best or tried.score > best.score:
-                best, idle = tried, idle // 2
-            if sum(each.code == "hang" for each in errors) > 1:
-                break
-            if {"key", "nonce"} <= best.settled:
+            idle = idle // 2 if tried is self._best else idle + (1 if is_cheap else 4)
+            if {"key", "nonce"} <= tried.settled:
                 patience = min(patience, _ONCE_FOUND)
             kind = round(tried.score, 2), len(call.steps), error and (error.line, error.text[:22])
             if kind not in kinds and patience and not declared:
                 kinds.add(kind)
-                for other in self._neighbours(call, tried.settled):
-                    heapq.heappush(
-                        waiting, (self._cost(other) - tried.score / 8, next(order), other)
-                    )
-        return best and replace(best, errors=errors)
+                for other in self._neighbours(tried):
+                    rank = self._cost(other) - tried.score / 8
+                    heapq.heappush(waiting, (rank, next(order), other))
+        if patience > 1 and not declared:
+            self._climb()
+        return self._best and replace(self._best, errors=self._errors)
+
+    def _climb(self) -> None:
+        """Try every change to the best call, however unlikely its names make it."""
+        while (start := self._best) and start.arrived["any"] > 0.5 and not self._is_over():
+            for call in sorted(self._neighbours(start), key=self._cost):
+                self._try(call)
+                if self._is_over() or (self._best and self._best.score > start.score + 0.5):
+                    break
+            else:
+                return
+
+    def _try(self, call: Call) -> Attempt | None:
+        if (call := self._plain(call)) in self._seen or not call.is_sound:
+            return None
+        self._seen.add(call)
+        tried = attempt(self.program, call, self.options.variants, self._is_declared)
+        self._errors += filter(None, [tried.outcome.error])
+        # The sanitizer may object to what the observed build let by. Another call may then suit.
+        self._is_confirmed = tried.is_exact and tried.entry.attempt(tried.entry.probe()).is_right
+        if not self._best or tried.score > self._best.score or self._is_confirmed:
+            self._best = tried
+        return tried
+
+    def _is_over(self) -> bool:
+        hangs = sum(
+            e.is_costly and not (e.code == "endless-output" and self.function.is_main)
+            for e in self._errors
+        )
+        return bool(self._best) and (self._is_confirmed or hangs >= _MOST_HANGS)
 
     def choices(self, parameter: Parameter) -> dict[Argument, float]:
         forms = tuple(self.program.forms(parameter))
@@ -84,7 +109,7 @@ class Search:
 
     def _cost(self, call: Call) -> float:
         costs = (self.choices(slot.parameter).get(slot.argument, 1) for slot in call.slots())
-        return sum(costs) - sum(worth for role, worth in _KEYED.items() if call.slot(role))
+        return sum(costs) - sum(worth for role, worth in _KEYED.items() if call.slot(role)) / 3
 
     def _calls(self, functions: Sequence[Function], wanted: dict[str, float]) -> list[Call]:
         listed = [self.choices(p) for function in functions for p in function.parameters]
@@ -104,8 +129,9 @@ class Search:
         keyed = self._calls([*start, function], _KEYED)[:_SEEDS]
         for setter in self.setters([function])[:6]:
             for wanted in _KEYED, _KEYED | {"nonce": -1}:  # a third step may take the nonce
-                keyed += self._calls([*start, setter, function], wanted)[:2]
+                keyed += self._calls([*start, setter, function], wanted)[:3]
         found = [replace(call, nonce_size=n) for call in keyed for n in self.nonce_sizes[:2]]
+        found += [replace(call, nonce_size=self.nonce_sizes[-1]) for call in keyed[:2]]
         on_words = self._calls([*start, function], _ON_WORDS)[:3]
         on_words += [replace(call, size=4 * width) for call in on_words]
         words = tuple(Argument("word", "an integer", i) for i in range(width))
@@ -117,7 +143,8 @@ class Search:
         found.sort(key=self._cost)
         return [*found[:2], *(call for call in on_words if call.slot("state")), *found[2:]]
 
-    def _neighbours(self, call: Call, settled: set[str]) -> Iterator[Call]:
+    def _neighbours(self, tried: Attempt) -> Iterator[Call]:
+        call, settled = tried.entry.call, tried.settled
         yield from self._resized(call, "key", "nonce")
         yield replace(call, size=80 - call.size)
         for slot in (slot for slot in call.slots() if slot.argument.role not in settled):
@@ -132,7 +159,7 @@ class Search:
                     role = slot.argument.role
                     others = [each for each in self.choices(rival.parameter) if each.role == role]
                     for other in [slot.argument] if slot.argument in others else others[:1]:
-                        yield from self._resized(changed.given(rival, other), argument.role)
+                        yield from self._resized(changed.given(rival, other), argument.role, role)
         key, nonce = call.slot("key"), call.slot("nonce")
         if key and nonce and key.parameter.holds == nonce.parameter.holds and "key" not in settled:
             for argument in (each for each in self.choices(key.parameter) if each.role == "key"):

@@ -153,7 +153,8 @@ def _fill(report: Report, conclusions: list[Conclusion]) -> list[Verdict]:
         each.given or each.options.core or each.options.crypt for each in conclusions
     )
     has_core = bool(outermost) and (outermost[0].entry.part not in ON_WORDS[:4] or is_asked_for)
-    may_encrypt = [each for each in unjudged if "^" in each[1].mentions or not has_core]
+    is_keyed = bool(outermost) and outermost[0].entry.part not in ON_WORDS
+    may_encrypt = [each for each in unjudged if "^" in each[1].mentions or not is_keyed]
     if not report.failures and not is_whole and (problems or may_encrypt or not has_core):
         reasons = [*problems, *(declared.cannot_call(*each) for each in may_encrypt[:1])]
         report.obstacle = [*reasons, "No function that encrypts, and no core, was found."][0]

@@ -9,7 +9,6 @@ from salsalab.verify import declared
 from salsalab.verify.attempts import Attempt, attempt, recognised
 from salsalab.verify.bind import THOROUGH, Search
 from salsalab.verify.definition import ON_WORDS, PARTS
-from salsalab.verify.entry import Result
 from salsalab.verify.examining import Examination
 from salsalab.verify.explain.failures import failed
 from salsalab.verify.options import Options
@@ -49,8 +48,10 @@ class Conclusion:
             self._decide(function, 0)
         searches = 0
         for function in (f for f in functions if f not in self.verdicts):
-            is_settled = any(not v.limits for v in self.users(function))
-            is_wrapper = any(v.entry.part == "crypt" for v in self.parts(function))
+            is_settled = any(verdict.is_complete for verdict in self.users(function))
+            is_wrapper = len(function.parameters) < 3 and any(
+                v.encrypts for v in self.parts(function)
+            )
             is_minor = is_wrapper or function.is_main or searches >= _MOST_SEARCHES
             if self._is_asked_for(function) or not (
                 is_settled or self._only_uses_verdicts(function)
@@ -108,7 +109,10 @@ class Conclusion:
             return
         is_worth_it = best and (
             best.is_exact
-            or (patience and (is_asked_for or not any(OWN_RUN not in v.limits for v in users)))
+            or (
+                patience
+                and (is_asked_for or not any(v.passed and OWN_RUN not in v.limits for v in users))
+            )
         )
         is_helper = any(verdict.encrypts for verdict in users)
         each = best and Examination(search, best, self.patience, is_helper, is_asked_for)
@@ -138,20 +142,15 @@ class Conclusion:
         """If nothing encrypts, a function that returns one of three arguments was meant to."""
         if not self.verdicts or any(v.entry.part == "crypt" for v in self.verdicts.values()):
             return
-        program, variants = self.program, [next(iter(self.verdicts.values())).entry.variant]
+        program = self.program
         used = {each for f in program.functions if not f.is_main for each in program.reach(f)}
         for function in (f for f in program.functions if f not in used and not f.is_main):
-            if len(function.parameters) < 3 or self._mixes(function) or len(function.mentions) > 12:
-                continue
-            for call in Search(program, self.options, function).seeds():
-                if (slot := call.slot("message")) and call.slot("key") and call.slot("nonce"):
-                    tried = attempt(program, call, variants)
-                    found, case = tried.outcome.results, tried.entry.probe()
-                    for place in (
-                        p for p in found if found[p] == case.message and p != str(slot.place)
-                    ):
-                        entry = replace(tried.entry, result=Result(place))
-                        self.verdicts.setdefault(function, failed(entry, entry.attempt(case)))
+            is_small = len(program.mentions(function)) < 12  # and so can do little harm
+            if len(function.parameters) >= 3 and is_small and not self._mixes(function):
+                self._decide(function, 1)
+                self.unjudged.pop(function, None)
+                if function in self.verdicts and self.verdicts[function].codes != ["no-xor"]:
+                    del self.verdicts[function]
 
     def _keep_what_counts(self) -> None:
         wholes = [
@@ -170,10 +169,13 @@ class Conclusion:
                 self.verdicts[function] = failed(core, core.attempt(core.probe()))
             elif verdict.passed or self._is_asked_for(function) or verdict.needs_counter:
                 continue
-            elif any(v.encrypts or (v.failure and part != "crypt") for v in users):
+            elif any(
+                v.encrypts or (v.failure and v.is_complete and part != "crypt") for v in users
+            ):
                 del self.verdicts[function]  # its callers' verdicts speak for it
-            elif verdict.codes == ["result"] and any(v.encrypts for v in self.parts(function)):
-                del self.verdicts[function]  # such as a test
+            elif verdict.is_mishap and any(v.encrypts for v in self.parts(function)):
+                del self.verdicts[function]  # such as a test, or a menu
+                self.unjudged |= {function: None} if verdict.codes != ["result"] else {}
             elif (
                 is_beside_right
                 and function in self.reduced

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 from salsalab.handin.c.program import LibraryProgram
 from salsalab.handin.c.signatures import Unit
@@ -11,6 +12,7 @@ from salsalab.verify.attempts import Attempt
 from salsalab.verify.bind import Search
 from salsalab.verify.calls import Argument, Call
 from salsalab.verify.options import Options
+from salsalab.verify.pasted import PastedProgram
 
 CRYPT = Function(
     "crypt", "", tuple(map(Parameter, ("key", "nonce", "counter", "message"))), frozenset("^+")
@@ -73,12 +75,12 @@ def calls(program: Program, function: Function, search: Search) -> list[Call]:
     """Return the only calls that this function may be judged by, if the manual fixes them."""
     if function == CRYPT:
         sizes = [(k, n) for k in search.key_sizes for n in search.nonce_sizes if n != 16]
-        size = min(len(getattr(program, "answer", bytes(64))), 64)
-        return [
-            replace(PROTOCOL, key_size=k, nonce_size=n, size=each)
-            for each in (size, min(size, 37))
-            for k, n in sizes
-        ]
+        calls, lengths = [PROTOCOL], [64, 37]  # some programs fail on just one of the two
+        if isinstance(program, PastedProgram):
+            calls.append(PROTOCOL.given([*PROTOCOL.slots()][-1], Argument("length", "bytes")))
+            lengths = [min(len(program.answer), 64)]
+        ways = product(lengths, calls, sizes)
+        return [replace(call, key_size=k, nonce_size=n, size=size) for size, call, (k, n) in ways]
     is_ours = [(p.holds, p.width) for p in function.parameters] == _OUR_TYPES
     if isinstance(program, LibraryProgram) and is_ours and not function.parameters[2].constant:
         return [Call(((function, tuple(Argument(*each) for each in _OURS)),))]

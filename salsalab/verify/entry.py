@@ -143,7 +143,7 @@ class Entry:
     def probe(self, length: int = 0) -> Case:
         """Return the input that every call is first tried on. Any form can hold it."""
         call, size = self.call, length or self.call.size
-        nonce = pasted.NONCE[: 8 if call.nonce_size == 16 else call.nonce_size]
+        nonce = (pasted.NONCE + b"w5=Ok8^Ej2~U")[: 8 if call.nonce_size == 16 else call.nonce_size]
         if self.part in ON_WORDS:
             return Case(b"", b"", self.case(0, 0).message)
         given = Case(pasted.KEY[: call.key_size], nonce, pasted.MESSAGE[:size])

@@ -5,6 +5,7 @@ Code is wrong only on a call that is shown to fit, or for a fault that no call o
 
 import re
 from dataclasses import dataclass, replace
+from itertools import product
 
 from salsalab.handin.calls import LIBRARY, Misbehaved
 from salsalab.spec.variant import Variant
@@ -12,7 +13,7 @@ from salsalab.spec.words import to_words
 from salsalab.verify import hints
 from salsalab.verify.attempts import WHOLE, Attempt
 from salsalab.verify.bind import Search
-from salsalab.verify.definition import ON_WORDS, Case, swapped
+from salsalab.verify.definition import ON_WORDS, Case, nonce_sizes, swapped
 from salsalab.verify.entry import WHOLE_RUN, Entry, Trial
 from salsalab.verify.explain import blocks
 from salsalab.verify.explain.failures import failed
@@ -59,7 +60,7 @@ class Examination:
         )
         if is_steady and trial.is_right:
             return self._judged(entry)
-        if is_steady and (course or self._has("key") or self._has("stored")):
+        if is_steady and (course or any(map(self._has, ("key", "stored", "state")))):
             is_unmixed = len(trial.got) == len(trial.case.message) and self._has("key")
             if entry.part == "crypt" and (
                 self.attempt.fit >= 0.5 or is_unmixed or entry.is_declared
@@ -150,7 +151,9 @@ class Examination:
             if self.attempt.arrived[role] < 0.4 and (run := self._run(entry, other)):
                 states = [each.state for each in blocks.their_states(run, course.state, b"")]
                 changed = sum(a != b for x in states[:1] for a, b in zip(x, course.state))
-                is_read = any(map(run.appears, to_words(data)[1:]))
+                is_read = (
+                    any(map(run.appears, to_words(data)[1:])) and not entry.call.function.is_main
+                )
                 changed = changed or is_read or hints.suggests(slot.parameter, role)
             kept |= {role} if 0 < changed <= most else set()
         return entry if len(kept) == 2 else own_secrets(entry, course.state, kept)
@@ -164,19 +167,25 @@ class Examination:
         is_complete = entry.call.slot("state") or (
             entry.call.slot("key") and entry.call.slot("nonce")
         )
-        if not is_complete or not (is_certain or (entry.result and not self.attempt.outcome.trace)):
+        is_plausible = (
+            self._has("key") or not self.attempt.outcome.trace or trial.got == trial.case.message
+        )
+        if not is_complete or not (is_certain or (entry.result and is_plausible)):
             return None
+        if entry.part == "crypt" and trial.got == trial.case.message:
+            return failed(entry, trial)
         verdicts = []
-        for each in (replace(entry, variant=variant) for variant in self._variants(entry)):
-            verdicts.append(verdict := failed(each, each.attempt(each.probe())))
+        for variant, size in product(
+            self._variants(entry), dict.fromkeys([entry.call.nonce_size, 12])
+        ):
+            each = replace(entry, variant=variant, call=replace(entry.call, nonce_size=size))
+            trial = each.attempt(each.probe())
+            if verdicts and (trial.error or size not in nonce_sizes(variant)):
+                continue
+            verdicts.append(verdict := failed(each, trial))
             if verdict.is_reproduced and "other-cipher" not in verdict.codes:
                 return verdict
-        is_hashed = LIBRARY in entry.program.mentions(entry.call.function) and not entry.is_declared
-        return (
-            max(verdicts, key=_passed_through)
-            if is_certain and not (is_hashed and self.attempt.fit >= 0.5 and not self.is_asked_for)
-            else None
-        )
+        return max(verdicts, key=_passed_through) if is_certain else None
 
     def _is_own(self, error: Misbehaved) -> bool:
         """Return whether the code would fail so whatever it was given, and not just for our calls."""
@@ -189,11 +198,17 @@ class Examination:
             return error.code == "exception" and not call.function.parameters
         is_complete = bool(call.slot("state") or (call.slot("key") and call.slot("nonce")))
         if error.code != "exception":
-            return is_complete and (self._has("stored") or self._has("key") or self._has("state"))
+            return is_complete and (
+                entry.program.language == "Python"
+                or self._has("stored")
+                or self._has("key")
+                or self._has("state")
+            )
         if "raised AttributeError" in error.text:  # it may want an object of its own
             return False
         # An error that is about our arguments changes with them.
-        texts = {other.text for other in self.attempt.errors if other.line == error.line}
+        here = (other.text for other in self.attempt.errors if other.line == error.line)
+        texts = {re.sub("(IndexError).*", r"\1", text) for text in here}
         texts -= set() if _ABOUT_TYPES.match(error.text) else set(filter(_ABOUT_TYPES.match, texts))
         return (
             (is_complete or self._has("key")) and len(texts) == 1 and len(self.attempt.errors) > 50
@@ -203,11 +218,7 @@ class Examination:
         verdict = Judge(entry, self.search, self.is_helper).run(self.patience)
         mentions = entry.program.mentions(entry.call.function)
         is_idle = self.attempt.outcome.trace is not None and self.attempt.arrived["any"] < 0.6
-        if (
-            LIBRARY in mentions
-            and (is_idle or "^" not in mentions)
-            and not self.is_asked_for * bool(self.attempt.arrived.get("constants"))
-        ):
+        if LIBRARY in mentions and (is_idle or "^" not in mentions):
             verdict.limits.insert(0, LIBRARY)
         return verdict
 
@@ -233,5 +244,4 @@ def _passed_through(verdict: Verdict) -> int:
         return [(word - x) % 2**32 for word, x in zip(block, entry.state(trial.case))]
 
     first, second = (rest(entry.attempt(entry.case(seed, 64))) for seed in range(2))
-    is_rfc = entry.call.nonce_size == 12 and entry.variant.family == "chacha"
-    return 16 * is_rfc + sum(a == b for a, b in zip(first, second))
+    return sum(a == b for a, b in zip(first, second))

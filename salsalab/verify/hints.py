@@ -94,6 +94,7 @@ def choices(
         cost = 0.01 * rank + (
             -0.3 * is_precise if suggests(parameter, role) else 1 + is_precise / 2
         )
+        cost += 6 * (parameter.holds == "object" and role != "context")
         found += [(cost + 0.05 * n, each) for n, each in enumerate(_ways(parameter, role, forms))]
     return {argument: cost for cost, argument in sorted(found)}
 
@@ -108,10 +109,11 @@ def _ways(parameter: Parameter, role: str, forms: Sequence[str]) -> list[Argumen
     said = f"{parameter.type} {parameter.name}".lower()
     hinted = [likely for hint, likely in _FORM_HINTS.items() if re.search(hint, said)]
     hinted += {"counter": ["integer"] * 2, "state": ["^words"]}.get(role, [])
-    if parameter.holds in ("anything", *PROMPTED):
+    usable = list(_COUNTS.get(role, usable))
+    if parameter.holds in ("anything", "number", *PROMPTED):
         usable.sort(key=lambda form: -sum(bool(re.search(hint, form)) for hint in hinted))
     sizes = [8, 4] if role == "counter" and parameter.holds == "anything" else [0]
-    return [Argument(role, form, size) for form in _COUNTS.get(role, usable) for size in sizes]
+    return [Argument(role, form, size) for form in usable for size in sizes]
 
 
 def assignments(

@@ -111,7 +111,7 @@ class Judge:
         if entry.part == "crypt" and not call.slot("length") and not entry.is_declared:
             two = entry.case(0, 2 * self.size)
             moves_on = has_counter or (
-                self._keeps_state() and entry.attempt(two._replace(piece=self.size)).is_right
+                self._keeps_state() and _differs(entry.attempt(two._replace(piece=self.size)))
             )
             whole = entry.attempt(two)
             if moves_on and (whole.error or whole.got == whole.expected[: self.size]):
@@ -314,6 +314,11 @@ class Judge:
                 "the counter's carry at block 2^32: an interface with no counter that wide would "
                 "need a message of 256 GiB to reach it"
             )
+
+
+def _differs(trial: Trial) -> bool:
+    """Return whether its second block has a keystream of its own."""
+    return not trial.error and trial.keystream[:64] != trial.keystream[64:]
 
 
 def _most(slot: Slot | None) -> int:

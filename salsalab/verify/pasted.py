@@ -8,7 +8,7 @@ from salsalab.spec import hexadecimal
 
 # Printable, for programs that take only text. No two words are alike, in either byte order.
 KEY = b"Hq7#Zt2!mW9xRk4$Bv6&Jp3@Xd8+Ln5Y"
-NONCE = b"gT1%Cy0uFe?Sw5=Ok8^Ej2~U"
+NONCE = b"gT1%Cy0uFe?S"
 MESSAGE = (
     b"Sixteen words are stirred for twenty rounds, added to what they were, "
     b"and laid over this message one block after another until it ends."
@@ -19,8 +19,8 @@ Encrypt this message from block 0. Each is given as text, and then as hex.
 
 key      {KEY.decode()}
          {KEY.hex()}
-nonce    {NONCE[:8].decode()}    (if yours has 12 bytes: {NONCE[:12].decode()})
-         {NONCE[:8].hex()}    ({NONCE[:12].hex()})
+nonce    {NONCE[:8].decode()}    (if yours has 12 bytes: {NONCE.decode()})
+         {NONCE[:8].hex()}    ({NONCE.hex()})
 message  {MESSAGE.decode()}
          {MESSAGE.hex()}
 
@@ -45,6 +45,7 @@ class PastedProgram(Program):
     def run(self, request: Request, timeout: float | None = None) -> Outcome:
         key, nonce, counter, message = (value.data for value in request.steps[0].values)
         is_asked = KEY.startswith(key) and NONCE.startswith(nonce) and not any(counter)
-        if not is_asked or not MESSAGE.startswith(message) or len(nonce) > 12:
+        is_length = request.steps[0].values[3].form == "an integer"  # we ask for the keystream
+        if not is_asked or not (is_length or MESSAGE.startswith(message)):
             return Outcome(error=Misbehaved("refused", "has only the one input that --ask prints"))
         return Outcome({"": self.answer[: request.size]})

@@ -24,6 +24,18 @@ class Verdict:
         return [cause.code for cause in self.failure.causes] if self.failure else []
 
     @property
+    def is_complete(self) -> bool:
+        """Return whether its parts could tell us no more."""
+        return bool(self.failure.stages) if self.failure else not self.limits
+
+    @property
+    def is_mishap(self) -> bool:
+        """Return whether it failed only by not answering, which may be what it is meant to do."""
+        return bool(
+            self.failure and not self.failure.stages and "NameError" not in self.failure.what
+        )
+
+    @property
     def encrypts(self) -> bool:
         """Return whether calling it showed it to be the whole cipher."""
         return self.entry.part == "crypt" and not self.failure and not self.limits

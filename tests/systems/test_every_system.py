@@ -16,9 +16,9 @@ from verify.students import check, hand_in
 
 from salsalab import Salsa20, available_backends, bench
 from salsalab.exercises import checker
+from salsalab.handin.child import Child
 from salsalab.toolchain.compiler import IS_X86, assembly, compile_c, have_compiler
 from salsalab.toolchain.processes import Group, finish
-from salsalab.handin.child import Child
 
 AWKWARD = b"\r\n\n\r\x1a\0" + bytes(range(256))  # which text mode would change, or stop at
 SECRETS = "-k", "0x" + "00" * 32, "-n", "00" * 8

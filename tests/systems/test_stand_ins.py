@@ -15,12 +15,12 @@ from verify.students import check, hand_in
 
 from salsalab import bench
 from salsalab.bench.loops import C_FOLDER
+from salsalab.handin.c import build as c_build
+from salsalab.handin.c.program import CProgram
+from salsalab.handin.calls import Misbehaved
 from salsalab.toolchain import alarm, packages, processes
 from salsalab.toolchain import compiler as toolchain
 from salsalab.toolchain.library import PTR, SIZE, declare
-from salsalab.handin.calls import Misbehaved
-from salsalab.handin.c import build as c_build
-from salsalab.handin.c.program import CProgram
 
 pytestmark = posix_only
 

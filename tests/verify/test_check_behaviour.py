@@ -22,8 +22,7 @@ HOOK = {PY: "assert len(key) == 32", C: "in[15] = 0x6b206574;"}  # a line of sal
 MISBEHAVIOUR = [
     ("exception", PY, "key[32]"),
     ("exception", PY, "salsa20_crypt(message, key, nonce)"),
-    ("result", PY, "return None"),
-    ("no-xor", PY, "return message.hex()"),
+    ("no-xor", PY, "return message"),
     ("crash", PY, "import ctypes; ctypes.string_at(0)"),
     ("crash", C, "*(volatile int *)0 = 1;"),
     ("crash", C, "abort();"),
@@ -37,15 +36,15 @@ MISBEHAVIOUR = [
     ("endless-memory", PY, "kept = [b'x' * 2**24 for _ in range(192)]\n    while True: pass"),
     ("endless-memory", C, "for (int i = 0; i < 192; i++) { char *volatile p = malloc(1 << 24);"
      " memset(p, 1, 1 << 24); } for (;;) {}"),
-    ("unsteady", PY, "import os; nonce = os.urandom(8)"),
+    ("unsteady", PY, "import time; nonce = nonce[:4] + time.time_ns().to_bytes(8)[4:]"),
     ("unsteady", C, "static uint64_t calls; counter = calls++;"),
 ]
 OBSTACLES = {
     "Python that does not parse": ("line 23", PY, "range(20):", "range(20)"),
     "C that does not compile": ("macros.c:19", C, "uint32_t x[16];", "uint32_t x[16] = ;"),
     "C that does not link": ("rotl32", C, "ROTL(a + d", "rotl32(a + d"),
-    "a missing header": ("salsa.h", C, "<stdlib.h>", '"salsa.h"'),
-    "no way in": ("adapter", PY, "salsa20_crypt(message, key, nonce)", "encrypt(message, word)"),
+    "a missing header": ("salsa.h", C, "#define ROUNDS 20", '#include "salsa.h"'),
+    "no way in": ("adapter", PY, "assert len(key) == 32", "key = key.reveal()"),
 }
 # fmt: on
 
@@ -122,7 +121,7 @@ def test_the_line_that_raises_is_named(tmp_path):
     path = hand_in(tmp_path, PY, "stream[j]", "stream[start + j]")
     report = check(path)
     assert "IndexError" in str(report) and "stream[start + j]" in str(report)
-    assert f"line {line_of(path, 'stream[start + j]')}" in str(report)
+    assert f"transposing.py:{line_of(path, 'stream[start + j]')}:" in str(report)
 
 
 def test_python_that_exits_does_not_take_the_caller_along():
@@ -185,7 +184,7 @@ def test_an_endless_loop_dies_with_the_checker(tmp_path, name, statement, stop):
 
 @pytest.mark.parametrize(
     ("name", "statement"),
-    [(PY, "raise ValueError('<img src=x>')"), (C, "#error <img src=x>")],
+    [(PY, "key = key.reveal('<img src=x>')"), (C, "#error <img src=x>")],
     ids=[PY, C],
 )
 def test_html_stays_text(tmp_path, name, statement):

@@ -48,10 +48,11 @@ ONE_MISTAKE = [
     ("round-order", SPEC, "rowround(columnround(x))", "columnround(rowround(x))"),
     ("xor-for-add", MACROS, "x[i] + input[i]", "x[i] ^ input[i]"),
     ("missing-mask", SPEC, "    x &= 0xFFFFFFFF\n", ""),
-    ("missing-mask", SPEC, "(32 - n))) & 0xFFFFFFFF", "(32 - n)))", "(a + b) % 2**32", "a + b"),
+    ("missing-mask exception", SPEC, "(32 - n))) & 0xFFFFFFFF", "(32 - n)))",
+     "(a + b) % 2**32", "a + b"),
     ("missing-mask", TURN, "(x[p] + x[q]) & MASK", "x[p] + x[q]"),
     ("missing-mask", TURN, "(x[p] + x[q]) & MASK", "x[p] + x[q]", "t << n & MASK", "t << n"),
-    ("missing-mask", TURN, "(x[i] + words[i]) & MASK", "x[i] + words[i]"),
+    ("missing-mask exception", TURN, "(x[i] + words[i]) & MASK", "x[i] + words[i]"),
     ("signed-words", MACROS, "uint32_t x[16]", "int x[16]"),
     ("signed-bytes", ECRYPT, "const u8 *p", "const signed char *p"),
     ("big-endian-key", TURN, '"<8I"', '">8I"'),
@@ -91,9 +92,6 @@ ONE_MISTAKE = [
     ("overrun-partial-block", MACROS, TAIL, "64"),
     ("stale-partial-block", ECRYPT, "if (bytes) next_block(stream, ctx->input);", ""),
     ("no-xor", MACROS, XOR, "cipher[done + j] ="),
-    ("changed-input", TURN, "    return tuple((x[i] + words[i]) & MASK for i in range(16))",
-     "    for i in range(16):\n        words[i] = (words[i] + x[i]) & MASK\n    return words",
-     "def salsa20_crypt(message, key, nonce)", "def unfinished()"),
     ("changed-input", MACROS, "const uint8_t *msg", "uint8_t *msg", XOR, XOR + "="),
 ]
 TWO_MISTAKES = [
@@ -194,7 +192,7 @@ def test_a_chacha_mistake_is_named(tmp_path):
 
 
 def test_the_other_cipher_is_recognised(tmp_path):
-    assert_causes(check(hand_in(tmp_path, "chacha.c", "chacha20_", "salsa20_")), "other-cipher")
+    assert_causes(check(hand_in(tmp_path, "chacha.c"), family="salsa"), "other-cipher layout")
 
 
 @pytest.mark.parametrize(
@@ -222,9 +220,9 @@ def test_a_key_mistake_is_shown_with_a_key_that_reveals_it(tmp_path):
     assert "salsa20_core" in report.passed
 
 
-def test_the_innermost_wrong_function_comes_first(tmp_path):
+def test_the_parts_that_are_right_are_listed(tmp_path):
     report = check(hand_in(tmp_path, SPEC, "z[7], z[4] =", "z[4], z[7] ="))
-    assert report.as_dict()["failures"][0]["function"] == "rowround"
+    assert report.stages == ["rounds"] and "rowround" not in report.passed
     assert {"quarterround", "columnround"} <= set(report.passed)
 
 

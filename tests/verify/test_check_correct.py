@@ -82,7 +82,7 @@ def test_a_style_passes(tmp_path, style):
 
 
 def test_every_function_of_the_specification_is_checked():
-    inner = {"littleendian", "quarterround", "rowround", "columnround", "doubleround"}
+    inner = {"quarterround", "rowround", "columnround", "doubleround"}
     assert_passes(str(SUBMISSIONS / "spec.py"), BOTH | inner)
 
 
@@ -107,7 +107,7 @@ def test_a_script_that_imports_its_neighbour(tmp_path):
     (tmp_path / "main.py").write_text(
         f"import spec\n{CRYPT}    return spec.salsa20_crypt(message, key, nonce)\n"
     )
-    assert_passes(tmp_path / "main.py", {"salsa20_crypt"})
+    assert_passes(tmp_path / "main.py", {"salsa20_crypt in main.py"})
 
 
 def test_closures_made_at_the_top_level_of_a_file(tmp_path):

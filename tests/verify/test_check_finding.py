@@ -1,76 +1,53 @@
 """The checker finds the call in code as people write it, and judges only what it could call."""
 
+import re
 import shutil
+import textwrap
 import zipfile
-from pathlib import Path
 
 import pytest
-from helpers import need_program
 from verify.students import SUBMISSIONS, check, hand_in, source
 
-from salsalab.spec import Variant
 from salsalab.handin.c.build import filling
+from salsalab.spec import Variant
 
-HANDINS = Path(__file__).parent / "handins"
-STAGES_AT_FAULT = {
-    "keyed_object.py": [],
-    "key_comes_first.py": [],
-    "hex_notebook.ipynb": [],
-    "same_name_in_place.c": [],
-    "second_name.py": [],
-    "bundled_reference.c": ["stream"],
-    "remainder_rotation.py": ["rounds"],
-    "bits_and_prompts.py": ["output bytes"],
-    "first_block_only.py": ["stream"],
-    "last_byte_lost.py": ["stream"],
-    "constants_in_a_row.py": ["input state"],
-    "columns_from_the_top.py": ["rounds"],
-    "wrong_operand.py": ["rounds"],
-    "reversed_key_words.c": ["input state"],
-}
 CRYPT = "def salsa20_crypt(message, key, nonce):"
 # What the report must say of the call, and a function to stand in for ours, which is now `_go`.
 # fmt: off
 INTERFACES = {
     "key as hex": "def enc(iv, key, text):\n"
         "    return _go(text.encode(), *map(bytes.fromhex, (key, iv))).hex()",
-    "key as text": "def enc(key, nonce, msg): return list(_go(msg, key.encode(), nonce.encode()))",
+    "key as text": "def enc(key, nonce, msg):\n"
+        "    return list(_go(msg, key.encode(), nonce.encode()))",
     "read big-endian throughout": "def enc(data, key, nonce):\n"
         "    return _go(data, key.to_bytes(32), nonce.to_bytes(8))",
     "key as words": "def enc(key, nonce, m):\n"
         "    return _go(m, struct.pack('<8I', *key), struct.pack('<2I', *nonce))",
-    "enc(nonce, message, key)": "def enc(a, b2, z): return _go(b2, z, a)",
+    "enc(nonce, message, key)": "def enc(a, b2, z):\n    return _go(b2, z, a)",
     "stream(key, nonce, length)": "def stream(key, nonce, size):\n"
         "    return _go(bytes(size), key, nonce)",
-    "in place of any random one": "from os import urandom\ndef enc(key, data):\n"
+    "enc(key, message)": "from os import urandom\ndef enc(key, data):\n"
         "    iv = urandom(8)\n    return iv + _go(data, key, iv)",
     "set KEY(key), then set NONCE(nonce)": "KEY, NONCE = bytes(32), bytes(8)\n"
-        "def enc(data): return _go(data, KEY, NONCE)",
+        "def enc(data):\n    return _go(data, KEY, NONCE)",
     "then Box.set_iv(nonce), then": (
         "class Box:\n"
         "    def __init__(self, key): self.key = key\n"
         "    def set_iv(self, iv): self.iv = iv\n"
-        "    def encrypt(self, data): return _go(data, self.key, self.iv)"),
+        "    def encrypt(self, data):\n        return _go(data, self.key, self.iv)"),
 }
 # fmt: on
 
 
 def with_interface(folder, interface, *edits):
-    """Our function becomes local to a factory, so that only the interface can reach it."""
-    text = source("transposing.py", *edits).replace("\n", "\n    ")
-    text = f"import struct\ndef make():\n    {text}\n    return [salsa20_crypt]\n_made = make()\n"
+    """The cipher is defined inside whichever function uses it, so that nothing else is a way in."""
+    inner = (
+        source("transposing.py", *edits).replace("import struct", "") + "\n_go = salsa20_crypt\n"
+    )
+    before, indent, call = re.fullmatch(r"(?s)(.*\n)( +)([^\n]*_go\(.*)", interface).groups()
     path = folder / "salsa.py"
-    path.write_text(text + interface.replace("_go(", "_made[0](") + "\n")
+    path.write_text(f"import struct\n{before}{textwrap.indent(inner, indent)}{indent}{call}\n")
     return path
-
-
-@pytest.mark.parametrize("name", STAGES_AT_FAULT)
-def test_a_hand_in_in_the_shape_of_public_code(name):
-    if name.endswith(".c"):
-        need_program("cc")
-    report, stages = check(HANDINS / name), STAGES_AT_FAULT[name]
-    assert (report.status, report.stages) == ("wrong" if stages else "pass", stages), str(report)
-    assert bool(report.causes) == bool(stages) and report.call
 
 
 @pytest.mark.parametrize("said", INTERFACES)
@@ -85,14 +62,24 @@ def test_a_fault_is_found_behind_any_interface(tmp_path, said):
     assert (report.causes, report.stages) == (["rounds"], ["rounds"]), str(report)
 
 
-def test_a_password_is_not_a_key_and_the_adapter_mends_that(tmp_path):
-    hashed = "def encrypt(text, key, nonce):\n    return _go(text, sha256(key).digest(), nonce)"
-    path = with_interface(tmp_path, f"from hashlib import sha256\n{hashed}")
-    report = check(path)
-    assert report.status == "could not check" and CRYPT in report.obstacle, str(report)
-    with path.open("a") as file:
-        file.write(f"{CRYPT}\n    return _made[0](message, key, nonce)\n")
-    assert check(path).ok
+def test_a_hashed_password_passes_for_the_key_that_it_made(tmp_path):
+    hashed = "from hashlib import sha256\ndef encrypt(text, key, nonce):\n"
+    hashed += "    return _go(text, sha256(key).digest(), nonce)"
+    report = check(with_interface(tmp_path, hashed))
+    assert report.ok and "makes itself" in report.scope, str(report)
+    report = check(with_interface(tmp_path, hashed, "counter += 1", "pass"))
+    assert report.causes == ["counter-stands-still"], str(report)
+
+
+def test_code_that_wants_objects_of_its_own_gets_an_adapter_that_mends_that(tmp_path):
+    wanting = "def encrypt(text, key, nonce):\n    return _go(text, key.reveal(), nonce.reveal())"
+    report = check(path := with_interface(tmp_path, wanting))
+    assert report.status == "could not check" and "encrypt(..., ..., ...)" in report.obstacle
+    adapter = textwrap.dedent(report.obstacle.split("\n\n")[-1])
+    filled = adapter.replace("..., ..., ...", "message, Secret(key), Secret(nonce)")
+    secret = "class Secret(bytes):\n    def reveal(self): return bytes(self)\n"
+    path.write_text(path.read_text() + secret + filled)
+    assert check(path, crypt="salsa20_crypt").ok and check(path).ok
 
 
 @pytest.mark.parametrize(("mask", "causes"), [("", []), (" & MASK", ["counter-wraps-32"])])
@@ -116,7 +103,6 @@ class Box:
         return bytes(data[i] ^ stream[i] for i in range(64))"""
     report = check(with_interface(tmp_path, interface))
     assert report.causes == causes and report.ok != bool(causes), str(report)
-    assert "moved on by each call" in report.call
 
 
 def test_a_half_built_state_is_not_taken_for_the_input_state(tmp_path):
@@ -133,13 +119,15 @@ def test_a_word_that_is_never_set_is_pointed_out(tmp_path):
     if not filling():
         pytest.skip("needs GCC 12 or Clang 8")
     report = check(path)
-    assert report.stages == ["input state"] and "Word 10 of your input" in str(report), str(report)
+    assert report.stages == ["input state"] and report.failures[0].input_state.word == 10, str(
+        report
+    )
 
 
 @pytest.mark.parametrize("nonce", ["b'constant'", "__import__('random').randbytes(8)"])
-def test_with_its_nonce_out_of_reach_only_the_rounds_are_judged(tmp_path, nonce):
-    interface = f"def encrypt(key, data): return _go(data, key, {nonce})"
-    assert check(with_interface(tmp_path, interface)).status == "could not check"
+def test_with_its_nonce_out_of_reach_it_is_judged_on_its_own(tmp_path, nonce):
+    interface = f"def encrypt(key, data):\n    return _go(data, key, {nonce})"
+    assert "makes itself" in check(with_interface(tmp_path, interface)).scope
     report = check(with_interface(tmp_path, interface, "(c, b, a, 9)", "(c, b, a, 8)"))
     assert "rounds" in report.stages, str(report)
 
@@ -175,7 +163,8 @@ def test_salsa_that_insists_on_a_12_byte_nonce_has_the_wrong_state(tmp_path):
 
 
 def test_a_core_alone_says_so_in_its_first_line(tmp_path):
-    report = check(hand_in(tmp_path, "transposing.py", CRYPT, "def unfinished():"))
+    (tmp_path / "core.py").write_text(source("transposing.py").partition(CRYPT)[0])
+    report = check(tmp_path / "core.py")
     assert str(report).splitlines()[0].endswith("PASS, for the core alone")
 
 
@@ -219,13 +208,14 @@ def test_each_version_in_a_folder_has_its_own_verdict(tmp_path):
     assert [failure.function for failure in report.failures] == ["salsa20_crypt_V1"]
 
 
-def test_a_reference_earns_nothing_when_the_students_code_cannot_be_called(tmp_path):
+def test_a_right_reference_gives_no_plain_pass_to_code_that_cannot_be_called(tmp_path):
     hand_in(tmp_path, "ecrypt.c")
     (tmp_path / "mine.c").write_text(
-        "unsigned rotl(unsigned x, int n) { return x << n | x >> (32 - n); }\n"
-        "void salsa_encrypt(char *text) { text[0] ^= rotl(1, 2); }"
+        "struct text { char *p; unsigned a, b; };\n"
+        "void salsa_encrypt(struct text t) { t.p[0] ^= (t.a + t.b) << 7; }"
     )
-    assert check(tmp_path).status == "could not check"
+    report = check(tmp_path)
+    assert report.scope == "ECRYPT_encrypt_bytes" and "salsa_encrypt" in " ".join(report.untested)
 
 
 def test_a_zip_with_an_upper_case_suffix_and_a_lock_file(tmp_path):
@@ -247,7 +237,8 @@ def test_a_package_with_relative_imports_and_a_file_beside_it(tmp_path):
 def test_a_class_is_passed_as_it_is():
     namespace = {"__name__": "mine"}
     exec(source("arrays.py"), namespace)
-    assert list(check(namespace["Salsa20"]).passed) == ["Salsa20.encrypt"]
+    report = check(namespace["Salsa20"])
+    assert "Salsa20.encrypt" in report.passed and report.scope == "one message to an object"
 
 
 def test_a_quarterround_in_place_is_checked_alone():

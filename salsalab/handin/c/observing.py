@@ -113,7 +113,7 @@ class _Rewriter:
         parent, operator = node.parent, node.child_by_field_name("operator")
         assert parent
         if node.type == "declaration" and parent.type == "compound_statement":
-            arrays = re.findall(r"(\w+)\s*(?:\[[^=;]*\])+\s*=", text_of(node))
+            arrays = re.findall(r"(\w+)\s*(?:\[[^\]]*\])+\s*=", text_of(node))
             return "", "".join(f"SALSALAB_ARRAY({self.site('=', node)}, {a});" for a in arrays)
         if not node.type.endswith("expression") or not re.search(r"\b[A-Za-z_]", text_of(node)):
             return "", ""

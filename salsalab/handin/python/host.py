@@ -78,7 +78,7 @@ class Run:
         )
         with _surroundings(self.steps) as output, watching:
             notes["seconds"] = measure(self.repeat).seconds
-        notes["spoke"] = int(output.has_spoken)
+            notes["spoke"] = int(output.has_spoken)
         results, want = {}, self.settings["want"]
         pairs = enumerate(zip(self.before, self.steps[-1][1]))
         self.changed = [i for i, (a, b) in pairs if _is_mutable(a) and flattened(a) != flattened(b)]

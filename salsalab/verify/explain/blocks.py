@@ -56,8 +56,10 @@ class Diagnosis:
     def misbehaved(self, error: Misbehaved, line: Line | None = None) -> None:
         said = error.printed.strip().splitlines()[-1:] if error.code == "crash" else []
         text = f"it {error.text}." + "".join(f" Its last words were: {each}" for each in said)
-        self.causes.append(Cause(_ENDINGS.get(error.code, error.code), text))
-        self.seen.append(("It was at this line", error.line or line))
+        code = "crash" if error.text.startswith("ended") else _ENDINGS.get(error.code, error.code)
+        if all(cause.code != code for cause in self.causes):
+            self.causes.append(Cause(code, text))
+            self.seen.append(("It was at this line", error.line or line))
 
     def failure(
         self, function: str, what: str, shown: dict[str, str], divergence: Divergence | None = None
@@ -236,9 +238,10 @@ def _observe(found: Diagnosis, correct: Model, right: Words, output: bytes, run:
     missing = course.missing if course else run.furthest()
     seen: dict[str, bool] = {}
     if course and INPUT in found.stages:
-        is_certain = (
-            course.rounds > 1 or course.state == right or sorted(course.state) != sorted(right)
+        is_added_back = bool(fed and fed[0] == course.state) and sorted(course.state) != sorted(
+            right
         )
+        is_certain = course.rounds > 0 or is_added_back or bool(fed and fed[0] == right)
         seen |= {INPUT: course.state == right} if is_certain else {}
     elif INPUT in found.stages and not any(map(run.appears, correct.variant.constant_words())):
         seen[INPUT] = False
@@ -276,12 +279,8 @@ def _observe(found: Diagnosis, correct: Model, right: Words, output: bytes, run:
         found.seen.append(
             (f"The first step that departs is {step}, which your code never computes.", line)
         )
-    elif verdicts.get(ROUNDS) is False and course:
-        line = (
-            lines.of_the_loop(run, course)
-            if not is_whole
-            else lines.of_the_feed_forward(run, course)
-        )
+    elif verdicts.get(ROUNDS) is False and course and not is_whole:
+        line = lines.of_the_loop(run, course)
         found.seen.append((f"It does {course.rounds} right rounds, and then stops.", line))
     if verdicts.get(FEED_FORWARD) is False and course:
         found.seen.append(

@@ -1,7 +1,7 @@
 """Finding the cipher in a trace. Steps are linked by their values, and never by their order."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import cycle, islice
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from salsalab.handin.trace import SMALL, Trace
 from salsalab.spec.circuits import SYMBOLS
 from salsalab.spec.variant import Variant
-from salsalab.spec.words import INTEGERS
+from salsalab.spec.words import INTEGERS, to_words
 from salsalab.verify.definition import Words, swapped
 
 _LONG_AGO = 300  # events: a word that is older was there before the rounds
@@ -199,27 +199,30 @@ class Run:
             found = [(0, tuple(words.get(i, 0) for i in range(16)))]
         return list(dict.fromkeys(state for _, state in sorted(found)))[:_MOST_STATES]
 
-    def feed_forwards(self) -> Iterator[list[int]]:
-        """Yield each run of sixteen additions of a new word to an old one, as events."""
-        run: list[int] = []
-        for at, (kind, a, b, *_) in enumerate(self.events):
-            if kind == "+":
-                ages = sorted(at - self.first[n] if n >= SMALL else at for n in (a, b))
-                run = [*run, at] if ages[1] > _LONG_AGO and ages[1] > 2 * ages[0] else []
-                if len(run) == 16:
-                    yield run
-                    run = []
-
     def fed(self, output: bytes) -> tuple[Words, list[int]] | None:
-        """Return the state that is added back, with those events. It must lead to any `output`."""
-        for run in self.feed_forwards():
-            events = [self.events[at] for at in run]
-            first = int.from_bytes(output[:4], "little")
-            if len(output) < 4 or events[0].result in (first, swapped(first)):
-                old = (
-                    min(e.a, e.b, key=lambda n: self.first[n] if n >= SMALL else -1) for e in events
-                )
-                return tuple(old), run
+        """Return the state that is added back after the rounds, with the events that do so.
+
+        They are the sums that the output holds or, with no output, sixteen sums in a row that
+        each add a new word to an old one.
+        """
+
+        def born(word: int) -> int:
+            return self.first[word] if word >= SMALL else -1
+
+        sums = {e.result: at for at, e in reversed(list(enumerate(self.events))) if e.kind == "+"}
+        runs: list[list[int]] = [[]]
+        for at in sorted(sums.values()):
+            old, new = sorted(at - born(word) for word in self.events[at][1:3])[::-1]
+            if old > max(_LONG_AGO, 2 * new):
+                runs[-1].append(at)
+            elif runs[-1]:
+                runs.append([])
+        if len(output) >= 64:
+            words = to_words(output[:64])
+            runs = [[sums[w] for w in each if w in sums] for each in (words, map(swapped, words))]
+        for run in (run[-16:] for run in runs if len(run) >= 16):
+            if all(self.events[at].a != self.events[at].b for at in run):
+                return tuple(min(self.events[at][1:3], key=born) for at in run), run
         return None
 
 

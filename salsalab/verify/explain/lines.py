@@ -2,14 +2,15 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import islice, takewhile
 
 from salsalab.handin.trace import SMALL, Line, line_in
 from salsalab.verify.definition import Words, swapped
 from salsalab.verify.explain.follow import Course, Missing, Run
 
 _VERBS = {"add": "+", "sub": "-", "xor": "^"}
+_LOOP = re.compile(r"(for|while)\b")
 _STORES = ("=", "[]=", "move")
 
 
@@ -124,21 +125,22 @@ def of_a_state(run: Run, state: Words, right: Words, start: int) -> Line | None:
             if found := re.search(rf"(?i)0x0*{word:x}|\b{word}\b", text):
                 return line_in(run.trace.texts, file, text.count("\n", 0, found.start()) + 1)
         return innermost(run, [run.first[word]] if word in run.first else [])
-    large = {word for word in state if word >= SMALL}
+    large = [word for word in state if word >= SMALL]
     stores = [
         at
         for at in range(start)
         if run.events[at].kind in _STORES and run.events[at].result in large
     ]
-    held = Counter(
-        stack for stack, _ in {(run.events[at].stack, run.events[at].result) for at in stores}
-    )
-    whole = [at for at in stores if held[run.events[at].stack] == len(large)]
-    single = [
+    by_line: dict[bytes, list[int]] = {}
+    for at in stores:
+        by_line.setdefault(run.events[at].stack, []).append(run.events[at].result)
+    whole = [at for at in stores if by_line[run.events[at].stack][: len(large)] == large]
+    parts = [
         at
         for at in stores
-        if run.events[at].kind != "=" and at not in whole and run.events[at].result in wrong
+        if run.events[at].kind != "=" and not {*large} <= {*by_line[run.events[at].stack]}
     ]
+    single = [at for at in parts if run.events[at].result in wrong]
     return innermost(run, [*single[::-1], *whole, *stores[::-1]])
 
 
@@ -148,11 +150,22 @@ def of_the_loop(run: Run, course: Course) -> Line | None:
     for line in lines[: _shared(lines, chain(run, course.end)) + 1][::-1]:
         file = next(name for name in run.trace.texts if name.endswith(line.file))
         above = (line_in(run.trace.texts, file, n) for n in range(line.number, 0, -1)[:40])
-        for each in above:
-            if re.match(r"(for|while)\b", each.text):
-                return each
-            if re.match(r"def |\w[\w\s*]+\(.*\)\s*\{?$|#\s*define", each.text):
-                break
+        inside = takewhile(
+            lambda each: (
+                not re.match(r"def |\w[\w\s*]+\(.*\)\s*\{?$|#\s*define", each.text)
+                or _LOOP.match(each.text)
+            ),
+            above,
+        )
+        if loops := [each for each in inside if _LOOP.match(each.text)]:
+            return next(
+                (
+                    each
+                    for each in loops
+                    if not re.search(r"<\s*(4|16)\b|\bin (?!range)", each.text)
+                ),
+                loops[0],
+            )
     return None
 
 
@@ -172,15 +185,13 @@ def of_the_output(run: Run, sums: Sequence[int], since: int) -> Line | None:
     """Return the line that first takes the block's words apart, or turns them round."""
     words, turned = set(sums), {swapped(word) for word in sums}
     later = range(since + 1, len(run.events))[:800]
-    return innermost(
-        run,
-        (
-            at
-            for at in later
-            if run.events[at].result in turned
-            or (run.events[at].a in words and run.events[at].kind in (">>", "^"))
-        ),
+    shifted = (
+        at for at in later if run.events[at].a in words and run.events[at].kind in (">>", "^")
     )
+    found = sorted(
+        [*islice(shifted, 1), *islice((at for at in later if run.events[at].result in turned), 1)]
+    )
+    return innermost(run, found) or next(iter(chain(run, since)[-2:]), None)
 
 
 def of_the_counter(run: Run, since: int, until: int) -> Line | None:

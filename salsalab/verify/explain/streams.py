@@ -87,14 +87,11 @@ def diagnose(entry: Entry, failed: Trial) -> Diagnosis:
     if not trials[0].error and entry.attempt(trials[0].case).got != trials[0].got:
         found.causes.append(CAUSES["unsteady"])
         trials = [replace(trials[0], got=b"")]
-    first = min(trials, key=lambda trial: (trial.is_right, bool(trial.error)))
+    first = min(trials, key=lambda trial: (bool(trial.error), trial.is_right))
     run = observed(entry, first)
     if entry.part == "crypt" and (code := _mixing(entry, first)) is not None:
         found.blame(STREAM, *[CAUSES[code]] if code else [])
         first = replace(first, got=b"")
-        found.seen += (
-            [("Look here", lines.of_the_xor(run, len(run.events) // 2))] * 0 if run else []
-        )
     if first.is_right:
         found.verdicts |= dict.fromkeys(STAGES[:-1], True)
         found.model = Model.of(entry.variant) if can_be_modelled(entry.variant) else None
@@ -194,7 +191,11 @@ def _stream(found: Diagnosis, entry: Entry, first: Trial, failed: Trial) -> None
             and (model or trial is not trials[0] or theirs[:64] != theirs[64:128])
         ):
             continue
-        if model and not trial.error and (counted := _counting(found, entry, model, trial)):
+        if (
+            model
+            and not trial.error
+            and (counted := _counting(found, entry, model, trial, trials[0]))
+        ):
             model = counted
             _point(found, entry, first, is_counter=True)
             continue
@@ -219,7 +220,8 @@ def _stream(found: Diagnosis, entry: Entry, first: Trial, failed: Trial) -> None
             _point(found, entry, first, is_counter)
         if code or is_alone or trial.error:
             found.blame(STREAM, *[CAUSES[code]] if code else [])
-        return
+        if not trial.error:
+            return
     if model:
         found.verdicts.setdefault(STREAM, True)
 
@@ -241,7 +243,9 @@ def _point(found: Diagnosis, entry: Entry, first: Trial, is_counter: bool) -> No
             )
 
 
-def _counting(found: Diagnosis, entry: Entry, model: Model, trial: Trial) -> Model | None:
+def _counting(
+    found: Diagnosis, entry: Entry, model: Model, trial: Trial, also: Trial
+) -> Model | None:
     """Accept the mistake in counting that gives the blocks where it goes wrong, and return its model."""
     case = trial.case
     start = max(first_difference(trial.expected, trial.got) // 64 - 1, 0)
@@ -258,7 +262,12 @@ def _counting(found: Diagnosis, entry: Entry, model: Model, trial: Trial) -> Mod
     )
     for hypothesis in sorted((tuple(filter(None, pair)) for pair in counts), key=len)[1:]:
         changed = making(model, hypothesis)
-        if _keystream(entry, changed, case, 5, start).startswith(theirs):
+        fits_both = (
+            also.error
+            or also.case[:2] != case[:2]
+            or _keystream(entry, changed, also.case, 5).startswith(also.keystream[:320])
+        )
+        if fits_both and _keystream(entry, changed, case, 5, start).startswith(theirs):
             found.accept(hypothesis)
             return changed
     return None
@@ -286,7 +295,7 @@ def _outputs(
         yield "counter-stands-still", xor(message, stream[:64] * length)
         yield "message-offset", xor(message[:64] * length, stream[:length])
     cuts = {
-        "first-block-only": [64] * (length > 64),
+        "first-block-only": [64] * (length >= 128),
         "dropped-partial-block": [whole, length - length % 32, length - length % 4, length - 1],
     }
     for code, cut in (

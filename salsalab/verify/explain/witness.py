@@ -36,14 +36,7 @@ def witnessed(
     )
     what = "It was seen to go wrong."
     is_silent = longer.notes.get("spoke") == "0" and not (entry.result or call.function.is_main)
-    if (
-        good
-        and is_silent
-        and call.slot("key")
-        and call.slot("message")
-        and course
-        and not found.wrong
-    ):
+    if good and is_silent and call.slot("key") and call.slot("message") and course:
         line = lines.of_the_xor(run, course.end)
         error = Misbehaved("result", "encrypts the message, and then returns nothing", line=line)
     if error:

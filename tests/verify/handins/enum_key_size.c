@@ -1,0 +1,31 @@
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+#define SPIN(v, n) ((v) << (n) | (v) >> (32 - (n)))
+static void salsa_core(uint32_t *w) {
+    static const int g[8][4] = {{0,4,8,12},{5,9,13,1},{10,14,2,6},{15,3,7,11},{0,1,2,3},{5,6,7,4},{10,11,8,9},{15,12,13,14}};
+    uint32_t s[16];
+    memcpy(s, w, 64);
+    for (int i = 0; i < 80; i++) {
+        uint32_t *a = w + g[i & 7][0], *b = w + g[i & 7][1], *c = w + g[i & 7][2], *d = w + g[i & 7][3];
+        *b ^= SPIN(*a + *d, 7); *c ^= SPIN(*b + *a, 9); *d ^= SPIN(*c + *b, 13); *a ^= SPIN(*d + *c, 18);
+    }
+    for (int i = 0; i < 16; i++) w[i] += s[i];
+}
+
+static void fill(uint8_t *p, const char *t, const uint8_t *lo, const uint8_t *hi, const uint8_t *nonce, uint64_t n) {
+    for (int i = 0; i < 4; i++) memcpy(p + 20 * i, t + 4 * i, 4);
+    memcpy(p + 4, lo, 16); memcpy(p + 24, nonce, 8); memcpy(p + 32, &n, 8); memcpy(p + 44, hi, 16);
+}
+
+enum width { BITS_128, BITS_256 };
+
+void salsa_encrypt(const uint8_t *key, enum width key_len, const uint8_t *nonce, uint8_t *data, size_t len) {
+    const char *t = key_len == BITS_256 ? "expand 32-byte k" : "expand 16-byte k";
+    uint32_t w[16];
+    for (size_t i = 0; i < len; i++) {
+        if (i % 64 == 0) { fill((uint8_t *)w, t, key, key, nonce, i / 64); salsa_core(w); }
+        data[i] ^= ((uint8_t *)w)[i % 64];
+    }
+}
