@@ -13,12 +13,14 @@ from salsalab.stream import Salsa20
 from salsalab.verify import check
 
 Core = Callable[[list[int]], Sequence[int]]
+_SHAPE = "A core takes a list of 16 words, and must `return` 16 words."
 
 
 @checker
 def own_core(answer: Core) -> str:
     report = check(answer)  # only ever in the child process, which an endless loop cannot hang
     if report.obstacle:
+        expect(not report.obstacle.startswith("We found no way"), _SHAPE)
         raise NotChecked(report.obstacle)
     for failure in report.failures:
         if "raised NotImplementedError" in failure.what:
@@ -28,6 +30,7 @@ def own_core(answer: Core) -> str:
     expect(report.ok, f"The checker reports:\n{report}")
     ours = "core", "core_transposing", "permute", "permute_transposing", "doubleround"
     expect_without(answer, *ours, defined=["salsa20_core"])
+    expect(report.scope == "the core", f"That is right as {report.scope}, but is not the core.")
     return "It agrees with the definition on every input that the checker tried."
 
 

@@ -33,6 +33,8 @@ class Attempt:
         call, error = self.entry.call, self.outcome.error
         score = sum(_WORTH[role] * share for role, share in self.arrived.items())
         score += 4 * self.fit + 50 * self.is_exact + 0.2 * (call.size > 16) - 0.1 * len(call.steps)
+        output, result = call.slot("output"), self.entry.result
+        score -= 0.3 * bool(output and not (result and result.place.startswith(str(output.place))))
         if not error:  # then what never arrives may be meant for something else
             return (
                 score
@@ -50,6 +52,14 @@ class Attempt:
             score
             + 0.5 * ("NameError" in error.text or is_stuck)
             + (error.line.number if error.line else 0) / 1e5
+        )
+
+    @property
+    def has_come_far(self) -> bool:
+        """Return whether it was seen to do rounds, on constants or on a state of ours."""
+        return (
+            self.arrived["any"] > 0.5
+            and max(map(self.arrived.get, ("constants", "state"), (0, 0))) >= 0.5
         )
 
     @property

@@ -44,7 +44,7 @@ class Search:
         """Return the best call. With no patience, or `declared` calls, nothing is varied."""
         order, kinds, idle = count(), set(), 0
         waiting = [(_FIRST, next(order), call) for call in declared or self.seeds()]
-        self._is_declared = bool(declared)
+        self._is_declared, is_thorough = bool(declared), patience >= THOROUGH
         while waiting and (idle < patience or waiting[0][0] == _FIRST) and not self._is_over():
             if not (tried := self._try(heapq.heappop(waiting)[2])):
                 continue
@@ -59,13 +59,13 @@ class Search:
                 for other in self._neighbours(tried):
                     rank = self._cost(other) - tried.score / 8
                     heapq.heappush(waiting, (rank, next(order), other))
-        if patience > 1 and not declared:
+        if is_thorough and not declared:
             self._climb()
         return self._best and replace(self._best, errors=self._errors)
 
     def _climb(self) -> None:
         """Try every change to the best call, however unlikely its names make it."""
-        while (start := self._best) and start.arrived["any"] > 0.5 and not self._is_over():
+        while (start := self._best) and start.has_come_far and not self._is_over():
             for call in sorted(self._neighbours(start), key=self._cost):
                 self._try(call)
                 if self._is_over() or (self._best and self._best.score > start.score + 0.5):
@@ -74,7 +74,11 @@ class Search:
                 return
 
     def _try(self, call: Call) -> Attempt | None:
-        if (call := self._plain(call)) in self._seen or not call.is_sound:
+        if (
+            (call := self._plain(call)) in self._seen
+            or not call.is_sound
+            or self._has_idle_step(call)
+        ):
             return None
         self._seen.add(call)
         tried = attempt(self.program, call, self.options.variants, self._is_declared)
@@ -84,6 +88,16 @@ class Search:
         if not self._best or tried.score > self._best.score or self._is_confirmed:
             self._best = tried
         return tried
+
+    def _has_idle_step(self, call: Call) -> bool:
+        """Return whether a step can pass nothing on, by a context, an object or a variable."""
+        earlier = [function for function, _ in call.steps[:-1]]
+        is_linked = call.slot("context") or self.function.owner
+        return not is_linked and not all(map(self._shares_variables, earlier))
+
+    def _shares_variables(self, other: Function) -> bool:
+        shared = other.mentions & self.program.mentions(self.function)
+        return bool(shared if other.name.startswith("set ") else shared & self.program.variables)
 
     def _is_over(self) -> bool:
         hangs = sum(
@@ -181,28 +195,15 @@ class Search:
         contexts = {
             p.type for p in last.parameters if p.holds in ("object", "words") and not p.size
         }
-        used = {name for each in (last, *reach(last)) for name in each.mentions}
 
         def is_related(other: Function) -> bool:
             if last.owner or other.owner:
                 return (other.owner, other.file) == (last.owner, last.file)
             types = {other.returns, *(p.type for p in other.parameters if not p.constant)}
-            makes_a_state = self.program.language == "Python" and "^" not in self.program.mentions(
-                other
-            )
-            is_shared = bool(other.mentions & used) and (
-                other.name.startswith("set ")
-                or bool(other.mentions & used & self.program.variables)
-            )
-            return (
-                bool(contexts & types)
-                or is_shared
-                or (
-                    makes_a_state
-                    and len(last.parameters) > 1
-                    and other.parameters != ()
-                    and not other.name.startswith("set ")
-                )
+            may_make_a_state = len(other.parameters) > 1 and "^" not in self.program.mentions(other)
+            is_untyped = self.program.language == "Python"
+            return self._shares_variables(other) or (
+                may_make_a_state if is_untyped else bool(contexts & types)
             )
 
         others = [f for f in self.program.functions if f not in steps and f not in reach(last)]

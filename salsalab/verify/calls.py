@@ -54,6 +54,10 @@ class Call:
             roles = [a.role for a in arguments if a.role not in ("", "number", "word", "answer")]
             if len(set(roles)) < len(roles) or (HALVES[0] in roles) != (HALVES[1] in roles):
                 return False
+        if (output := self.slot("output")) and output.step < len(self.steps) - 1:
+            return False
+        if sum(slot.argument.role == "counter" for slot in self.slots()) > 1:
+            return False
         is_keyed = any(map(self.slot, ("key", "nonce", "message", "counter", "length", "context")))
         is_joined = self.nonce_size == 16
         return not (self.slot("state") and is_keyed) and not (is_joined and self.slot("counter"))

@@ -181,7 +181,7 @@ def _fill(report: Report, conclusions: list[Conclusion]) -> list[Verdict]:
     report.untested = list(dict.fromkeys(notes))
     limits = ["a call to a library" if limit == LIBRARY else limit for limit in best.limits]
     part = _SCOPES.get(best.entry.part, f"the {best.entry.part}")
-    names = " and ".join(v.entry.name for v in outermost) * bool(unjudged or problems)
+    names = ", ".join(v.entry.name for v in outermost) * bool(unjudged or problems)
     report.scope = (
         (" and ".join(dict.fromkeys(limits)) or part or names or None) if report.ok else None
     )

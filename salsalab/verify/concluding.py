@@ -49,10 +49,9 @@ class Conclusion:
         searches = 0
         for function in (f for f in functions if f not in self.verdicts):
             is_settled = any(verdict.is_complete for verdict in self.users(function))
-            is_wrapper = len(function.parameters) < 3 and any(
-                v.encrypts for v in self.parts(function)
-            )
-            is_minor = is_wrapper or function.is_main or searches >= _MOST_SEARCHES
+            is_wrapper = any(verdict.encrypts for verdict in self.parts(function))
+            is_wrapper &= self.program.language == "Python" or len(function.parameters) < 4
+            is_minor = is_wrapper or (searches >= _MOST_SEARCHES and not function.is_main)
             if self._is_asked_for(function) or not (
                 is_settled or self._only_uses_verdicts(function)
             ):
@@ -114,8 +113,12 @@ class Conclusion:
                 and (is_asked_for or not any(v.passed and OWN_RUN not in v.limits for v in users))
             )
         )
+        callers = (f for f in self.program.functions if f.parameters and not f.is_main)
+        is_outermost = not any(function in self.program.reach(f) for f in callers if f != function)
         is_helper = any(verdict.encrypts for verdict in users)
-        each = best and Examination(search, best, self.patience, is_helper, is_asked_for)
+        each = best and Examination(
+            search, best, self.patience, is_helper, is_outermost, is_asked_for
+        )
         verdict = each.verdict() if each and is_worth_it else None
         if best and patience and not (verdict and verdict.passed):
             titles = {
@@ -167,7 +170,7 @@ class Conclusion:
             ):
                 core = replace(verdict.entry, part="core")
                 self.verdicts[function] = failed(core, core.attempt(core.probe()))
-            elif verdict.passed or self._is_asked_for(function) or verdict.needs_counter:
+            elif not verdict.failure or self._is_asked_for(function) or verdict.needs_counter:
                 continue
             elif any(
                 v.encrypts or (v.failure and v.is_complete and part != "crypt") for v in users
@@ -185,8 +188,11 @@ class Conclusion:
                 self.verdicts[function] = Verdict(
                     replace(verdict.entry, part="rounds"), f"as {self.reduced.pop(function)}"
                 )
-            elif wholes and (
-                part in ON_WORDS[:5] or (part != "crypt" and not verdict.is_reproduced)
+            elif (
+                wholes
+                and "NameError" not in verdict.failure.what
+                and not function.is_main
+                and (part in ON_WORDS[:5] or (part != "crypt" and not verdict.is_reproduced))
             ):
                 del self.verdicts[function]  # such as an inverse, or an experiment
                 self.unjudged |= {function: None} if part not in ON_WORDS[:5] else {}

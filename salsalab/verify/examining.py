@@ -33,6 +33,7 @@ class Examination:
     attempt: Attempt
     patience: float
     is_helper: bool = False  # a function that has a verdict calls it
+    is_outermost: bool = False  # nothing but the main program calls it
     is_asked_for: bool = False  # the user says that this is the cipher
 
     def verdict(self) -> Verdict | None:
@@ -83,7 +84,8 @@ class Examination:
         """What takes no message may return anything, so a result that differs is not enough."""
         assert verdict.failure
         stages, causes = set(verdict.failure.stages), verdict.failure.causes
-        return self.is_asked_for or bool(stages - {OUTPUT, STREAM} or (stages and causes))
+        is_seen = verdict.is_reproduced if causes else bool(stages - {OUTPUT, STREAM})
+        return self.is_asked_for or (is_seen and bool(stages))
 
     def _run(self, entry: Entry, case: Case | None = None) -> Run | None:
         events = _OWN_RUN if entry.call.function.is_main else WHOLE_RUN
@@ -125,7 +127,7 @@ class Examination:
                 tried = sorted(map(seen.course, seen.states(right)), key=seen.is_fed_forward)
                 courses = [course for course in tried[::-1] if not course.missing][-1:] or courses
                 courses = [next((c for c in tried if seen.is_fed_forward(c)), c) for c in courses]
-            likeness = 0, 0
+            likeness = 0, 0 if len(right) == 16 else seen.course(right, [[range(len(right))]]).steps
             if course := next(iter(courses), None):
                 each = max(
                     each.readings(), key=lambda e: agreement(course.state, e.state(e.probe()))
@@ -173,7 +175,8 @@ class Examination:
         if not is_complete or not (is_certain or (entry.result and is_plausible)):
             return None
         if entry.part == "crypt" and trial.got == trial.case.message:
-            return failed(entry, trial)
+            is_plain = self.is_outermost and len(entry.call.steps) == 1
+            return failed(entry, trial) if is_plain or is_certain else None
         verdicts = []
         for variant, size in product(
             self._variants(entry), dict.fromkeys([entry.call.nonce_size, 12])
@@ -190,14 +193,24 @@ class Examination:
     def _is_own(self, error: Misbehaved) -> bool:
         """Return whether the code would fail so whatever it was given, and not just for our calls."""
         entry, call = self.attempt.entry, self.attempt.entry.call
+        first = self.attempt.outcome.error
         if error.code in ("missing", "refused"):
             return False
-        if entry.is_declared or self.is_asked_for or "NameError" in error.text:
+        if entry.is_declared or self.is_asked_for:
+            return True
+        has_run = self._has("key") or self._has("state") or self.attempt.arrived.get("constants")
+        is_plain = len(call.steps) <= 1 + bool(call.function.owner) and "integer" not in call.form(
+            "key"
+        ) + call.form("nonce")
+        is_same = first and first.line == error.line
+        if not (has_run or (self.is_outermost and is_plain and is_same)):
+            return False
+        if "NameError" in error.text:
             return True
         if error.is_deliberate or call.function.is_main:
             return error.code == "exception" and not call.function.parameters
         is_complete = bool(call.slot("state") or (call.slot("key") and call.slot("nonce")))
-        if error.code != "exception":
+        if error.code != "exception" and "MemoryError" not in error.text:
             return is_complete and (
                 entry.program.language == "Python"
                 or self._has("stored")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, product
 
+from salsalab.handin.calls import Function
 from salsalab.handin.trace import GLANCE
 from salsalab.spec.words import to_bytes
 from salsalab.verify import hints
@@ -143,7 +144,10 @@ class Judge:
                 Argument("context" if p.holds in ("object", "words") else "number")
                 for p in setter.parameters
             )
-            if [argument.role for argument in given].count("number") == 1:
+            may_encrypt = "^" in setter.mentions or not self._jumps(
+                replace(entry, call=call), setter, given
+            )
+            if [argument.role for argument in given].count("number") == 1 and not may_encrypt:
                 longer = call.after(setter, given)
                 spare += [
                     (longer, s)
@@ -160,16 +164,26 @@ class Judge:
                 for way, order, start in product(ways, orders, sorted(starts))
             ]
             found += [*filter(self._counts, tried), *filter(self._moves_counter, tried[:1])][:1]
-        if not found:
+        if not found and replace(entry, call=call).attempt(entry.probe()).is_right:
             self.entry = replace(entry, call=call)
         return found
+
+    def _jumps(self, entry: Entry, setter: Function, given: tuple[Argument, ...]) -> bool:
+        """Return whether it takes a large number in its stride, and does not work through it."""
+        far = tuple(a._replace(number=1 << 24) if a.role == "number" else a for a in given)
+        return (
+            not replace(entry, call=entry.call.after(setter, far))
+            .attempt(entry.probe(), GLANCE)
+            .error
+        )
 
     def _counts(self, entry: Entry) -> bool:
         return entry.attempt(entry.probe()._replace(counter=_MARK), GLANCE).is_right
 
     def _moves_counter(self, entry: Entry) -> bool:
         """Return whether it is seen to change the counter's words, and no others."""
-        case = entry.probe()
+        if not entry.attempt(case := entry.probe()).is_right:
+            return False
         trace = entry.attempt(case._replace(counter=_MARK), WHOLE_RUN).outcome.trace
         start, counter = entry.state(case), set(entry.variant.design.counter)
         states = Run(trace, entry.variant).states(start) if trace else []

@@ -49,10 +49,13 @@ class Run:
         self.trace, self.events, self.variant = trace, trace.events, variant
         self.circuit = variant.circuit
         self.first: dict[int, int] = {}  # where each value appears
+        self.made: dict[int, int] = {}  # where it is first a sum or a xor
         self.uses: dict[tuple[str, int], list[int]] = defaultdict(list)
         for at, (kind, a, b, result, _) in enumerate(self.events):
             for value in a, b, result:
                 self.first.setdefault(value, at)
+            if kind in ("+", "^"):
+                self.made.setdefault(result, at)
             if kind not in ("=", "[]=", "move"):
                 for value in {a, b}:
                     self.uses[kind, value].append(at)
@@ -84,10 +87,8 @@ class Run:
                             None if has_stopped else Missing(done + 1, group, place, values, end)
                         )
                         return Course(state, steps, done, before, start or 0, ended, missing)
-                    if (
-                        values[number] >= SMALL
-                        and (at := self.first.get(values[number])) is not None
-                    ):
+                    at = self.made.get(values[number], self.first.get(values[number]))
+                    if values[number] >= SMALL and at is not None:
                         steps, end, start = steps + 1, max(end, at), at if start is None else start
                 for place, number in zip(group, self.circuit.outputs):
                     x[place] = values[number]

@@ -293,6 +293,7 @@ def _outputs(
         )
     if len(stream) >= 64 < length:
         yield "counter-stands-still", xor(message, stream[:64] * length)
+    if len(stream) >= length > 64 and entry.part == "crypt":
         yield "message-offset", xor(message[:64] * length, stream[:length])
     cuts = {
         "first-block-only": [64] * (length >= 128),

@@ -13,7 +13,7 @@ from salsalab.verify.explain.follow import Course, Run
 from salsalab.verify.explain.mistakes import after_the_rounds
 from salsalab.verify.explain.model import Model
 from salsalab.verify.explain.streams import CAUSES, last_line
-from salsalab.verify.report import INPUT, OUTPUT, ROUNDS, STAGES, STREAM
+from salsalab.verify.report import FEED_FORWARD, INPUT, OUTPUT, ROUNDS, STAGES, STREAM
 from salsalab.verify.verdict import OWN_RUN, Verdict
 
 _FEWEST_BYTES = 6  # of keystream: fewer might match by chance
@@ -44,9 +44,7 @@ def witnessed(
         what = f"It {error.text}."
     if found.wrong or found.causes:
         failure = found.failure(entry.name, what, {})
-        return Verdict(
-            entry, failure=failure, is_reproduced=found.is_reproduced, rounds=found.rounds
-        )
+        return Verdict(entry, failure=failure, rounds=found.rounds)
     may_hide_more = call.slot("message") and not good and not call.function.is_main
     if (
         not found.verdicts.get(ROUNDS)
@@ -92,7 +90,7 @@ def _first_block(
         run,
     )
     found.verdicts.pop(OUTPUT, None)
-    if not pad or not course:
+    if not pad or not course or found.verdicts.get(FEED_FORWARD) is False:
         return found, 0
     if not to_bytes(ended).startswith(pad[:_FEWEST_BYTES]):
         named = (h[0] for h in after_the_rounds() if len(h) == 1 and h[0].stage == OUTPUT)
