@@ -13,14 +13,25 @@ KEY, NONCE = bytes(range(32)), bytes(range(32, 40))
 @pytest.mark.parametrize(
     ("answer", "words"),
     [
-        (lambda x: None, "returned None"),
-        (lambda x: x[:4], "4 words for 16"),
+        (lambda x: None, "`return`"),
+        (lambda x: x[:4], "16 words"),
         (lambda x: salsa20.permute_transposing(x), "feed-forward"),
         (lambda x: salsa20.core_transposing(x, 10), "10 rounds"),
     ],
 )
 def test_own_core(answer, words):
     assert_hint(exercises.own_core(answer), words)
+
+
+def test_a_right_part_of_the_core_is_not_enough():
+    def quarterround(words):
+        x = list(words)
+        for i, distance in enumerate((7, 9, 13, 18)):
+            total = (x[i] + x[i - 1]) % 2**32
+            x[(i + 1) % 4] ^= (total << distance | total >> 32 - distance) % 2**32
+        return x[:4]
+
+    assert_hint(exercises.own_core(quarterround), "not the core")
 
 
 @pytest.mark.slow
