@@ -1,5 +1,6 @@
 """One program, from its functions to the verdicts that count, and what they leave open."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 from salsalab.handin.calls import LIBRARY, Function, Obstacle
@@ -14,6 +15,8 @@ from salsalab.verify.explain.failures import failed
 from salsalab.verify.options import Options
 from salsalab.verify.verdict import OWN_RUN, Verdict
 
+# As operators, or in the names of a library. A slip may have put another in an addition's place.
+_OPERATIONS = r"[-+*|]|add", r"<<|>>|[%*]|ro[tlr]|s[lr]l|sh[lr]|shift", r"\^|[xe]or"
 _PUBLISHED_ROUNDS = (8, 12)
 _MOST_SEARCHES = 6  # thorough ones; a large project's other functions get shorter ones
 
@@ -79,13 +82,10 @@ class Conclusion:
         return mixing or [f for f in functions if "+" in program.mentions(f)]
 
     def _mixes(self, function: Function) -> bool:
-        """Return whether it both adds and xors, or has that done for it."""
+        """Return whether it seems to add, rotate and xor, or has that done for it."""
         mentions = self.program.mentions(function)
         said = " ".join(name for name in mentions if name not in self.program.names).lower()
-        has_xor = any(word in said for word in ("^", "xor", "veor"))
-        return LIBRARY in mentions or (
-            has_xor and any(word in said for word in ("+", "-", "add", "*", "|"))
-        )
+        return LIBRARY in mentions or all(re.search(operation, said) for operation in _OPERATIONS)
 
     def _only_uses_verdicts(self, function: Function) -> bool:
         """Return whether it takes no data, and all its xors are in functions judged to encrypt."""

@@ -14,8 +14,9 @@ from salsalab.verify.calls import Argument, Call
 from salsalab.verify.options import Options
 from salsalab.verify.pasted import PastedProgram
 
+_MIXING = frozenset(["+", "<<", "^"])  # what we take unseen code to mention
 CRYPT = Function(
-    "crypt", "", tuple(map(Parameter, ("key", "nonce", "counter", "message"))), frozenset("^+")
+    "crypt", "", tuple(map(Parameter, ("key", "nonce", "counter", "message"))), _MIXING
 )
 PROTOCOL = Call(
     (
@@ -66,9 +67,7 @@ def prototypes(options: Options) -> Iterator[Function]:
     for name, function in Unit("").read(_PROTOTYPES).declared.items():
         names = [name.replace("salsa", variant.design.name) for variant in options.variants]
         for each in dict.fromkeys(filter(None, [asked.get(name), *names])):
-            yield replace(
-                function, name=each, mentions=frozenset() if "setup" in name else frozenset("^+")
-            )
+            yield replace(function, name=each, mentions=frozenset() if "setup" in name else _MIXING)
 
 
 def calls(program: Program, function: Function, search: Search) -> list[Call]:

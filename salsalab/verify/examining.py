@@ -219,6 +219,8 @@ class Examination:
             )
         if "raised AttributeError" in error.text:  # it may want an object of its own
             return False
+        if _ABOUT_TYPES.match(error.text) and not has_run and "argument" not in error.text:
+            return False
         # An error that is about our arguments changes with them.
         here = (other.text for other in self.attempt.errors if other.line == error.line)
         texts = {re.sub("(IndexError).*", r"\1", text) for text in here}

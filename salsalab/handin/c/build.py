@@ -88,7 +88,7 @@ class CBuild:
     def _read(self, file: str, text: str) -> Unit:
         if file.lower().endswith(".s"):
             names = set(re.findall(r"\.globa?l\s+_?(\w+)", text))
-            return Unit(file, public=names, mentions={"^", "+", *re.findall(r"\w+", text)})
+            return Unit(file, public=names, mentions={"^", "+", "<<", *re.findall(r"\w+", text)})
         options = [*_DEFAULTS, *self._includes, *self._flags, "-E", "-xc", f"./{file}"]
         while True:
             try:

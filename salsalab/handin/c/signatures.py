@@ -136,5 +136,5 @@ def text_of(node: Node | None) -> str:
 
 def _mentions(node: Node) -> frozenset[str]:
     code = re.sub(r'"(\\.|[^"\\])*"', "", text_of(node))
-    found = re.findall(r"[A-Za-z_]\w*|\^|(?<!\+)\+(?!\+)", code)
+    found = re.findall(r"[A-Za-z_]\w*|\^|<<|>>|(?<!\+)\+(?!\+)", code)
     return frozenset(found + [LIBRARY] * any(map(_LIBRARIES.match, found)))
