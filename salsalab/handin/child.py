@@ -61,9 +61,10 @@ class Child:
         """Send a request and wait for the reply. If none comes, the child is stopped."""
         try:
             self._pipes.amount_printed = 0
-            self._pipes.printed.clear()
             self._pipes.requests.put(request.encode() + b"\n")
-            return self._wait(timeout, OUTPUT_LIMIT + 50 * len(request)).decode(errors="replace")
+            reply = self._wait(timeout, OUTPUT_LIMIT + 50 * len(request))
+            self._pipes.printed.clear()
+            return reply.decode(errors="replace")
         except BaseException:
             self.close()
             raise
@@ -88,6 +89,7 @@ class Child:
                 used = sum(process.cpu_times()[:2]) if used is None else used
                 waited = time.monotonic() - max(start, self._pipes.last_moved)
                 has_had_its_turn = sum(process.cpu_times()[:2]) - used > timeout
+                has_had_its_turn |= process.status() == psutil.STATUS_SLEEPING
                 if waited > timeout and (has_had_its_turn or waited > _CROWDED * timeout):
                     self._fail("hang", f"did not return within {timeout:g} s")
 

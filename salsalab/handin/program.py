@@ -144,7 +144,8 @@ class Program:
 
     def _with_files(self, request: Request) -> tuple[Request, dict[str, Path]]:
         """Write what is to be typed, and the files that are passed by name. Return those too."""
-        typed, files, steps = [], {}, []
+        typed, files = [], {}
+        steps: list[Step] = []
         for function, given in request.steps:
             values = list(given)
             for number, (parameter, (form, data)) in enumerate(zip(function.parameters, given)):

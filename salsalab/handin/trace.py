@@ -48,6 +48,10 @@ class Trace:
         events = [Event(KINDS[kind], *rest) for kind, *rest in records if kind < len(KINDS)]
         return cls(events, texts, len(events) >= most)
 
+    def file_of(self, line: Line) -> str:
+        """Return its file's full name."""
+        return next(name for name in self.texts if line_in(self.texts, name, line.number) == line)
+
     def lines(self, event: Event) -> list[Line]:
         """Return the lines that were running, outermost first. A macro's body counts as a call."""
         files = list(self.texts)
@@ -62,4 +66,6 @@ def line_in(texts: dict[str, str], file: str, number: int) -> Line:
 
 def short_name(file: str) -> str:
     """Return the file's name without the folders of this machine."""
+    if "ipykernel_" in file or file.startswith("<ipython"):
+        return "cell"
     return PurePath(file).name if PurePath(file).is_absolute() else file

@@ -15,7 +15,7 @@ from salsalab.verify.entry import Entry, Result
 
 _BEFORE = (0, 8, 12, 16, 24, 28, 32, 40)  # a nonce, a salt or a tag may come first
 _MOST_AFTER = 48
-_WORTH = {"key": 8, "nonce": 4, "constants": 8.4, "state": 12, "stored": 1, "any": 1}
+_WORTH = {"key": 8, "nonce": 4, "constants": 8, "state": 12, "stored": 1, "any": 1}
 WHOLE = 0.85  # a share that counts as all
 
 
@@ -33,6 +33,7 @@ class Attempt:
         call, error = self.entry.call, self.outcome.error
         score = sum(_WORTH[role] * share for role, share in self.arrived.items())
         score += 4 * self.fit + 50 * self.is_exact + 0.2 * (call.size > 16) - 0.1 * len(call.steps)
+        score += 0.05 * call.is_complete
         output, result = call.slot("output"), self.entry.result
         score -= 0.3 * bool(output and not (result and result.place.startswith(str(output.place))))
         if not error:  # then what never arrives may be meant for something else
@@ -80,6 +81,10 @@ def attempt(
     outcome = program.run(entry.request(entry.probe())._replace(observe=GLANCE))
     last = (slot for slot in call.slots() if slot.step == len(call.steps) - 1)
     inputs = {str(s.place) for s in last if s.argument.role not in ("message", "output", "state")}
+    has_returned = any(
+        len(data) >= 16 for p, data in outcome.results.items() if p.startswith("returned/")
+    )
+    inputs |= {str(slot.place) for slot in call.slots() if has_returned}
     places = {p: data for p, data in outcome.results.items() if p.partition("/")[0] not in inputs}
     outcome = replace(outcome, results=places)
     if exact := recognised(entry, outcome, variants):

@@ -59,7 +59,11 @@ class Search:
                 for other in self._neighbours(tried):
                     rank = self._cost(other) - tried.score / 8
                     heapq.heappush(waiting, (rank, next(order), other))
-        if is_thorough and not declared:
+        if self._best and self._is_confirmed and "integer" in self._best.entry.call.form("nonce"):
+            self._try(
+                replace(self._best.entry.call, nonce_size=12)
+            )  # a number may be wider than ours
+        elif is_thorough and not declared:
             self._climb()
         return self._best and replace(self._best, errors=self._errors)
 
@@ -84,8 +88,9 @@ class Search:
         tried = attempt(self.program, call, self.options.variants, self._is_declared)
         self._errors += filter(None, [tried.outcome.error])
         # The sanitizer may object to what the observed build let by. Another call may then suit.
-        self._is_confirmed = tried.is_exact and tried.entry.attempt(tried.entry.probe()).is_right
-        if not self._best or tried.score > self._best.score or self._is_confirmed:
+        if tried.is_exact and tried.entry.attempt(tried.entry.probe()).is_right:
+            self._best, self._is_confirmed = tried, True
+        elif not self._is_confirmed and (not self._best or tried.score > self._best.score):
             self._best = tried
         return tried
 
@@ -100,11 +105,12 @@ class Search:
         return bool(shared if other.name.startswith("set ") else shared & self.program.variables)
 
     def _is_over(self) -> bool:
-        hangs = sum(
-            e.is_costly and not (e.code == "endless-output" and self.function.is_main)
-            for e in self._errors
-        )
-        return bool(self._best) and (self._is_confirmed or hangs >= _MOST_HANGS)
+        """Return whether it has its answer, or has waited too often for a new process."""
+        codes = [error.code for error in self._errors]
+        waits = sum(code in ("hang", "endless-memory") for code in codes)
+        restarts = codes.count("crash") * (self.program.language == "Python")
+        waits += (restarts + codes.count("endless-output") * (not self.function.is_main)) // 3
+        return self._is_confirmed or waits >= _MOST_HANGS
 
     def choices(self, parameter: Parameter) -> dict[Argument, float]:
         forms = tuple(self.program.forms(parameter))

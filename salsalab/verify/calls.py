@@ -22,6 +22,8 @@ class Argument(NamedTuple):
     number: int = 0  # a fixed number; which word of a state; or a counter's size in bytes
 
     def __str__(self) -> str:
+        if self.role == "word":
+            return f"word {self.number}"
         if self.role in ("number", "answer"):
             return str(self.number) if self.role == "number" else repr(self.form)
         return self.role if self.form in ("", "bytes") else f"{self.role} as {self.form}"
@@ -46,6 +48,11 @@ class Call:
     @property
     def function(self) -> Function:
         return self.steps[-1][0]
+
+    @property
+    def is_complete(self) -> bool:
+        """Return whether it gives all that a block depends on."""
+        return bool(self.slot("state") or (self.slot("key") and self.slot("nonce")))
 
     @property
     def is_sound(self) -> bool:

@@ -22,7 +22,7 @@ from salsalab.verify.entry import Entry
 from salsalab.verify.options import Options, make_options
 from salsalab.verify.pasted import PastedProgram
 from salsalab.verify.report import Report
-from salsalab.verify.verdict import Verdict
+from salsalab.verify.verdict import ONE_MESSAGE, Verdict
 
 _SCOPES = {"block": "the block function", "subkey": "the subkey function", "crypt": ""}
 
@@ -134,7 +134,8 @@ def _fill(report: Report, conclusions: list[Conclusion]) -> list[Verdict]:
         for v in verdicts
         if not v.failure and v.entry.variant.family in families
     }
-    report.computes = next(filter(None, (each.computes for each in conclusions)), None)
+    if report.failures or not any(v.entry.part not in ON_WORDS[:5] for v in verdicts):
+        report.computes = next(filter(None, (each.computes for each in conclusions)), None)
     reduced = [variant for each in conclusions for variant in each.reduced.values()]
     if (
         len(reduced) == len(report.failures)
@@ -164,9 +165,14 @@ def _fill(report: Report, conclusions: list[Conclusion]) -> list[Verdict]:
     calls = {str(v.entry).replace(v.entry.call.function.name, ""): str(v.entry) for v in outermost}
     report.call = " | ".join(calls.values())
     notes = [note for each in conclusions for note in each.program.untested]
-    best = min(outermost, key=lambda verdict: len(verdict.limits))
+    # One version that is whole makes up for the limits of the rest, but not for reusing keystream.
+    best = min(
+        outermost, key=lambda verdict: (ONE_MESSAGE not in verdict.limits, len(verdict.limits))
+    )
     notes += [
-        note for note in best.untested if all(note in v.untested or v.limits for v in outermost)
+        note
+        for note in best.untested
+        if best.limits or all(note in v.untested or v.limits for v in outermost)
     ]
     notes += ["keys, nonces and the counter: they come after the core"] * (
         best.entry.part in ON_WORDS and report.ok

@@ -120,7 +120,7 @@ class Conclusion:
             search, best, self.patience, is_helper, is_outermost, is_asked_for
         )
         verdict = each.verdict() if each and is_worth_it else None
-        if best and patience and not (verdict and verdict.passed):
+        if best and not (verdict and verdict.passed):
             titles = {
                 v: title for title, v in self.options.others if v not in self.options.variants
             }
@@ -176,9 +176,13 @@ class Conclusion:
                 v.encrypts or (v.failure and v.is_complete and part != "crypt") for v in users
             ):
                 del self.verdicts[function]  # its callers' verdicts speak for it
-            elif verdict.is_mishap and any(v.encrypts for v in self.parts(function)):
+            elif verdict.is_mishap and any(v.entry.part == "crypt" for v in self.parts(function)):
                 del self.verdicts[function]  # such as a test, or a menu
-                self.unjudged |= {function: None} if verdict.codes != ["result"] else {}
+                self.unjudged |= (
+                    {function: None}
+                    if "result" not in verdict.codes and not function.is_main
+                    else {}
+                )
             elif (
                 is_beside_right
                 and function in self.reduced

@@ -195,7 +195,9 @@ class Entry:
         got = outcome.results.get(self.result.place) if self.result else None
         if got is None or not self.result:
             said = {"NoneType": "nothing"}.get(kind := notes.get("returned", ""), f"a {kind}")
-            error = error or Misbehaved("result", f"returned {said}, which is no ciphertext")
+            error = error or Misbehaved(
+                "result", f"returned {said}, where we expected bytes or words"
+            )
             return Trial(case, expected, b"", outcome, error)
         got = self.result.taken(got)[: None if self.part == "crypt" else len(expected)]
         flaw = "wide" if "wide" in notes and self.part in ("core", "block") else ""

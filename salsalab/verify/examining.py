@@ -7,12 +7,13 @@ import re
 from dataclasses import dataclass, replace
 from itertools import product
 
-from salsalab.handin.calls import LIBRARY, Misbehaved
+from salsalab.handin.calls import LIBRARY, PROMPTED, Misbehaved
 from salsalab.spec.variant import Variant
 from salsalab.spec.words import to_words
 from salsalab.verify import hints
 from salsalab.verify.attempts import WHOLE, Attempt
 from salsalab.verify.bind import Search
+from salsalab.verify.calls import Call
 from salsalab.verify.definition import ON_WORDS, Case, nonce_sizes, swapped
 from salsalab.verify.entry import WHOLE_RUN, Entry, Trial
 from salsalab.verify.explain import blocks
@@ -40,11 +41,18 @@ class Examination:
         entry = self.attempt.entry
         if self.attempt.is_exact:
             return self._judged(entry)
-        if not (run := self._run(entry)) or not run.xors:
+        if self._is_doubtful(entry.call):
+            return None
+        is_stuck = self.attempt.outcome.error and self.attempt.outcome.error.is_costly
+        if (
+            (is_stuck and not entry.call.function.is_main)
+            or not (run := self._run(entry))
+            or not run.xors
+        ):
             return self._unobserved(entry)
         entry, run, course = self._nearest(entry, run)
-        if not self._resembles(entry, run, course):
-            return self._unobserved(entry) if self.is_asked_for or entry.is_declared else None
+        if not (entry.is_declared or self._resembles(entry, run, course)):
+            return self._unobserved(entry) if self.is_asked_for or self._has("state") else None
         if (
             course
             and entry.part == "crypt"
@@ -77,6 +85,13 @@ class Examination:
             return None
         return witnessed(entry, run, course, own_error)
 
+    def _is_doubtful(self, call: Call) -> bool:
+        """Return whether only a right answer could vouch for such a call."""
+        setters = [function for function, _ in call.steps[:-1] if not function.returns]
+        state = call.slot("state")
+        is_overlaid = bool(state and state.parameter.holds == "object")
+        return is_overlaid or any("^" in self.search.program.mentions(each) for each in setters)
+
     def _has(self, role: str) -> bool:
         return self.attempt.arrived.get(role, 0) > WHOLE
 
@@ -99,7 +114,7 @@ class Examination:
         missing = run.furthest()
         has_steps = bool(run.quarterrounds or (missing and missing.gate > 2))
         if entry.part in ON_WORDS:
-            return self._has("state") and (has_steps or self.is_asked_for or run.xors > 100)
+            return self._has("state") and (has_steps or self.is_asked_for)
         constants = sum(run.appears(w) or run.appears(swapped(w)) for w in entry.constants)
         is_keyed = self._has("key") and not entry.call.form("key").endswith("words")
         is_whole = (
@@ -166,18 +181,18 @@ class Examination:
         if trial.outcome.error:
             return failed(entry, trial) if self._is_own(trial.outcome.error) else None
         is_certain = entry.is_declared or self.is_asked_for
-        is_complete = entry.call.slot("state") or (
-            entry.call.slot("key") and entry.call.slot("nonce")
-        )
         is_plausible = (
-            self._has("key") or not self.attempt.outcome.trace or trial.got == trial.case.message
+            self._has("key")
+            or self._has("state")
+            or not self.attempt.outcome.trace
+            or trial.got == trial.case.message
         )
-        if not is_complete or not (is_certain or (entry.result and is_plausible)):
+        if not entry.call.is_complete or not (is_certain or (entry.result and is_plausible)):
             return None
         if entry.part == "crypt" and trial.got == trial.case.message:
             is_plain = self.is_outermost and len(entry.call.steps) == 1
             return failed(entry, trial) if is_plain or is_certain else None
-        verdicts = []
+        verdicts: list[Verdict] = []
         for variant, size in product(
             self._variants(entry), dict.fromkeys([entry.call.nonce_size, 12])
         ):
@@ -191,48 +206,42 @@ class Examination:
         return max(verdicts, key=_passed_through) if is_certain else None
 
     def _is_own(self, error: Misbehaved) -> bool:
-        """Return whether the code would fail so whatever it was given, and not just for our calls."""
+        """Return whether the code would fail so on any call, and not just on ours."""
         entry, call = self.attempt.entry, self.attempt.entry.call
-        first = self.attempt.outcome.error
         if error.code in ("missing", "refused"):
             return False
         if entry.is_declared or self.is_asked_for:
             return True
-        has_run = self._has("key") or self._has("state") or self.attempt.arrived.get("constants")
-        is_plain = len(call.steps) <= 1 + bool(call.function.owner) and "integer" not in call.form(
-            "key"
-        ) + call.form("nonce")
-        is_same = first and first.line == error.line
-        if not (has_run or (self.is_outermost and is_plain and is_same)):
+        has_run = self._has("key") and self.attempt.has_come_far
+        if entry.program.language == "C":  # where a call of ours can break anything
+            return has_run and self._has("nonce") and not error.is_deliberate
+        first, forms = self.attempt.outcome.error, call.form("key") + call.form("nonce")
+        is_plain = len(call.steps) <= 1 + bool(call.function.owner) and "integer" not in forms
+        if not has_run and not (
+            self.is_outermost and is_plain and first and first.line == error.line
+        ):
             return False
-        if "NameError" in error.text:
-            return True
-        if error.is_deliberate or call.function.is_main:
-            return error.code == "exception" and not call.function.parameters
-        is_complete = bool(call.slot("state") or (call.slot("key") and call.slot("nonce")))
-        if error.code != "exception" and "MemoryError" not in error.text:
-            return is_complete and (
-                entry.program.language == "Python"
-                or self._has("stored")
-                or self._has("key")
-                or self._has("state")
-            )
-        if "raised AttributeError" in error.text:  # it may want an object of its own
+        if "NameError" in error.text or (call.function.is_main and not call.function.parameters):
+            return error.code == "exception"
+        is_prompted = any(slot.parameter.holds in PROMPTED for slot in call.slots())
+        if error.is_deliberate or is_prompted or not (call.is_complete or has_run):
             return False
-        if _ABOUT_TYPES.match(error.text) and not has_run and "argument" not in error.text:
-            return False
+        if error.code != "exception":
+            return "MemoryError" not in error.text
         # An error that is about our arguments changes with them.
         here = (other.text for other in self.attempt.errors if other.line == error.line)
         texts = {re.sub("(IndexError).*", r"\1", text) for text in here}
-        texts -= set() if _ABOUT_TYPES.match(error.text) else set(filter(_ABOUT_TYPES.match, texts))
-        return (
-            (is_complete or self._has("key")) and len(texts) == 1 and len(self.attempt.errors) > 50
-        )
+        if not _ABOUT_TYPES.match(error.text):
+            texts = {text for text in texts if not _ABOUT_TYPES.match(text)}
+        elif "AttributeError" in error.text or not (has_run or "argument" in error.text):
+            return False  # it may want an object of its own
+        return len(texts) == 1 and len(self.attempt.errors) > 50
 
     def _judged(self, entry: Entry) -> Verdict:
         verdict = Judge(entry, self.search, self.is_helper).run(self.patience)
         mentions = entry.program.mentions(entry.call.function)
-        is_idle = self.attempt.outcome.trace is not None and self.attempt.arrived["any"] < 0.6
+        trace = self.attempt.outcome.trace
+        is_idle = bool(trace and trace.events) and self.attempt.arrived["any"] < 0.6
         if LIBRARY in mentions and (is_idle or "^" not in mentions):
             verdict.limits.insert(0, LIBRARY)
         return verdict

@@ -9,8 +9,8 @@ from salsalab.verify.calls import HALVES, Argument
 
 # Each role, with what its name often has in it. With no such word, they are tried in this order.
 _NAMES = {
-    "message": r"m(es)?sa?g|mens|plain|text|dat[ao]|^(m|p|pt|ct|c|s|in|inp|src|source|string|block)$"
-    r"|^in_|input|buf|^cipher|^bytes$|content|payload|chunk",
+    "message": r"m(es)?sa?g|mens|plain|text|dat[ao]|^in_|input|buf|^cipher|content|payload|chunk"
+    r"|^(m|p|pt|ct|c|s|in|inp|src|source|string|block|bytes)$",
     "key": r"key|^k$|secret|passw|clave|llave|chave|chiave|klu[cč]|^cle|schl|kunci|khoa",
     "nonce": r"non[cs]|noun|once|(^|_)iv\d?(_|$)|^[nv]$|vector|salt",
     "length": r"len|size|^(n|l|sz|count)$|^(n|num|number_of)?_?(bytes|bits|blocks)$|amount",

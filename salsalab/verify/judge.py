@@ -1,28 +1,27 @@
 """Judging an entry whose call is known, by trying it as it would really be used."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, product
 
-from salsalab.handin.calls import Function
 from salsalab.handin.trace import GLANCE
 from salsalab.spec.words import to_bytes
-from salsalab.verify import hints
+from salsalab.verify import counters
 from salsalab.verify.bind import Search
-from salsalab.verify.calls import Argument, Call, Slot
+from salsalab.verify.calls import Argument, Call
 from salsalab.verify.definition import ON_WORDS, Case, block_size, counter_bits, subkey_state
-from salsalab.verify.entry import IN_BYTES, ORDERS, PLAIN, WHOLE_RUN, Entry, Trial
+from salsalab.verify.entry import WHOLE_RUN, Entry, Trial
 from salsalab.verify.explain.failures import failed
 from salsalab.verify.explain.follow import Run
 from salsalab.verify.pasted import PastedProgram
-from salsalab.verify.verdict import Verdict
+from salsalab.verify.verdict import ONE_MESSAGE, Verdict
 
 # Every length to a block, both sides of each vector width, and a counter past 8 bits.
 LENGTHS = [*range(67), *(64 * n + d for n in (2, 3, 4, 8, 16) for d in (-1, 0, 1)), 16_500]
 LONG = (64 << 16) + 200  # a counter past 16 bits
-_COUNTERS = (1, 255, 2**16 - 1, 2**31 - 3, 2**32 - 4, 2**32 - 1, 2**40 + 5)
-_MARK = 67  # a block's number that fits any type, and is no count of rounds
+_STARTS_AGAIN = "a second message: the object starts again at each call, and so reuses keystream"
+_SKIPS = "a message in pieces that end inside a block: each call starts a new block"
 
 
 class Judge:
@@ -71,8 +70,8 @@ class Judge:
     def _on_streams(self, patience: float) -> Iterator[tuple[Entry, Trial]]:
         yield self.entry, (first := self.entry.attempt(self.entry.probe()))
         self.seconds = first.outcome.seconds
-        counted = self._counted()
-        self.entry = entry = counted[0] if counted else self.entry
+        counted = counters.counted(self.entry, self.search)
+        self.entry = counted[0] if counted else counters.without_counter(self.entry)
         yield from self._lengths(bool(counted))
         entry = self.entry
         sample = entry.case(0, min(self.longest, 2 * self.size + 2))
@@ -80,9 +79,9 @@ class Judge:
         one = sample._replace(message=sample.message[: self.size])
         yield from self._each(entry, (one._replace(key=key) for key in _edge_keys(entry)))
         for each in counted:
-            yield from self._each(each, self._counters(each, sample))
-        yield from self._ignored(sample, bool(counted))
+            yield from self._each(each, counters.cases(each, sample, self.is_helper))
         if not self.is_helper:
+            yield from counters.ignored(entry, sample) if not (counted or entry.own) else ()
             for layout, events in product(_layouts(entry), (0, 1)):  # an optimiser may hide a fault
                 yield entry, entry.attempt(sample._replace(layout=layout), events)
             yield from self._pieces()
@@ -94,7 +93,7 @@ class Judge:
         allowed = entry.program.timeout + 5 * self.seconds * len(case.message) / self.size
         return entry.attempt(case, timeout=allowed)
 
-    def _each(self, entry: Entry, cases: Iterator[Case]) -> Iterator[tuple[Entry, Trial]]:
+    def _each(self, entry: Entry, cases: Iterable[Case]) -> Iterator[tuple[Entry, Trial]]:
         """Yield the trials, but for those that the code may decline."""
         for case in cases:
             error = (trial := self._attempt(entry, case)).error
@@ -121,103 +120,11 @@ class Judge:
         in_words = any("word" in call.form(role) for role in ("message", "length"))
         unit = 64 if call.form("length") == "blocks" else 4 if in_words else 1
         self.verdict.limits += ["whole blocks"] * (unit == 64)
-        most = _most(call.slot("length")) // (8 if call.form("length") == "bits" else 1)
+        most = counters.largest(call.slot("length")) // (8 if call.form("length") == "bits" else 1)
         lengths = [
             n for n in LENGTHS[: -1 if self.is_helper else None] if n % unit == 0 and n <= most
         ]
         yield from self._each(entry, (entry.case(0, length) for length in lengths))
-
-    def _counted(self) -> list[Entry]:
-        """Return an entry for each parameter or setter that moves the counter."""
-        entry, call, found = self.entry, self.entry.call, []
-        if call.nonce_size == 16:
-            orders = [replace(entry, counter_order=order) for order in list(ORDERS)[:4]]
-            return [*filter(self._counts, orders), *orders][: not entry.own]
-        if entry.is_declared and (slot := call.slot("counter")):
-            return [entry]
-        if slot := call.slot("counter"):  # so far it has only been 0, which any number might be
-            zero = Argument() if slot.parameter.optional else Argument("number")
-            call = call.given(slot, zero) if slot.argument.form == "an integer" else call
-        spare = [(call, s) for s in call.slots() if s.argument.role in ("", "number", "counter")]
-        for setter in self.search.setters([*dict(call.steps)]) if len(call.steps) > 1 else ():
-            given = tuple(
-                Argument("context" if p.holds in ("object", "words") else "number")
-                for p in setter.parameters
-            )
-            may_encrypt = "^" in setter.mentions or not self._jumps(
-                replace(entry, call=call), setter, given
-            )
-            if [argument.role for argument in given].count("number") == 1 and not may_encrypt:
-                longer = call.after(setter, given)
-                spare += [
-                    (longer, s)
-                    for s in longer.slots()
-                    if s.step == len(call.steps) - 1 and s.argument.role == "number"
-                ]
-        for base, slot in spare:
-            ways = [a for a in self.search.choices(slot.parameter) if a.role == "counter"]
-            ways = [slot.argument] if slot.argument.role == "counter" else ways[:1]
-            orders = [PLAIN, IN_BYTES, *list(ORDERS)[1:4]]
-            starts = {0, entry.first_block}
-            tried = [
-                replace(entry, call=base.given(slot, way), counter_order=order, first_block=start)
-                for way, order, start in product(ways, orders, sorted(starts))
-            ]
-            found += [*filter(self._counts, tried), *filter(self._moves_counter, tried[:1])][:1]
-        if not found and replace(entry, call=call).attempt(entry.probe()).is_right:
-            self.entry = replace(entry, call=call)
-        return found
-
-    def _jumps(self, entry: Entry, setter: Function, given: tuple[Argument, ...]) -> bool:
-        """Return whether it takes a large number in its stride, and does not work through it."""
-        far = tuple(a._replace(number=1 << 24) if a.role == "number" else a for a in given)
-        return (
-            not replace(entry, call=entry.call.after(setter, far))
-            .attempt(entry.probe(), GLANCE)
-            .error
-        )
-
-    def _counts(self, entry: Entry) -> bool:
-        return entry.attempt(entry.probe()._replace(counter=_MARK), GLANCE).is_right
-
-    def _moves_counter(self, entry: Entry) -> bool:
-        """Return whether it is seen to change the counter's words, and no others."""
-        if not entry.attempt(case := entry.probe()).is_right:
-            return False
-        trace = entry.attempt(case._replace(counter=_MARK), WHOLE_RUN).outcome.trace
-        start, counter = entry.state(case), set(entry.variant.design.counter)
-        states = Run(trace, entry.variant).states(start) if trace else []
-        return any(
-            set() < {i for i in range(16) if x[i] != start[i]} <= counter for x in states[:1]
-        )
-
-    def _counters(self, entry: Entry, sample: Case) -> Iterator[Case]:
-        most = min(
-            _most(entry.call.slot("counter")),
-            2 ** counter_bits(entry.variant, len(sample.nonce)) - 3,
-        )
-        most = min(most, 2**32 - 4) if self.is_helper and entry.part != "crypt" else most
-        most = (most - 200) // 64 if entry.counter_order == IN_BYTES else most - 2
-        yield from (
-            sample._replace(counter=start)
-            for start in _COUNTERS
-            if start <= most + 2 and (start < 2**32 - 1 or most > 2**32)
-        )
-        if entry.counter_order == IN_BYTES and not entry.has_one_size:
-            yield from (sample._replace(counter=start, offset=37) for start in (0, 1))
-
-    def _ignored(self, sample: Case, has_counter: bool) -> Iterator[tuple[Entry, Trial]]:
-        """A parameter that does nothing has no behaviour to go by, so here alone a name counts."""
-        entry = self.entry
-        for slot in entry.call.slots() if not (has_counter or entry.own or self.is_helper) else ():
-            if slot.argument.role in ("", "number", "counter") and hints.suggests(
-                slot.parameter, "counter"
-            ):
-                way = Argument("counter", slot.argument.form or "an integer", slot.argument.number)
-                counted = replace(entry, call=entry.call.given(slot, way))
-                trial = counted.attempt(sample._replace(counter=_MARK))
-                if trial.got == entry.expected(sample):
-                    yield counted, trial
 
     def _keeps_state(self) -> bool:
         entry, (*earlier, (_, last)) = self.entry, self.entry.call.steps
@@ -232,33 +139,25 @@ class Judge:
         )
 
     def _pieces(self) -> Iterator[tuple[Entry, Trial]]:
-        """An object may go on, or go on at its next block. If it starts again, that is its scope."""
-        entry = self.entry
-        is_whole = entry.has_one_size or self.verdict.limits or "word" in entry.call.form("message")
-        for piece in (
-            [self.size, *[] * is_whole, 23][: 1 if is_whole else 2] if self._keeps_state() else ()
-        ):
-            for _, trial in self._each(
-                entry, iter([entry.case(0, 4 * piece)._replace(piece=piece)])
-            ):
-                stream = entry.expected(trial.case._replace(message=bytes(4 * self.size)))
-                blocks = [stream[at : at + piece] for at in range(0, len(stream), self.size)]
-                if trial.keystream == blocks[0] * 4 and piece == self.size:
-                    if entry.part != "block":
-                        self.verdict.limits.append("one message to an object")
-                        self.verdict.untested.append(
-                            "a second message: the object starts its keystream again at each call, so two would share it"
-                        )
-                    return
-                if trial.keystream == b"".join(blocks) != trial.expected and piece != self.size:
-                    self.verdict.untested.append(
-                        "a message in pieces that end inside a block: each call starts a new block"
-                    )
-                else:
-                    yield entry, trial
+        """An object may go on, or go on at its next block. If it starts again, it gets a scope."""
+        entry, verdict = self.entry, self.verdict
+        is_whole = entry.has_one_size or verdict.limits or "word" in entry.call.form("message")
+        sizes = [self.size] if is_whole else [self.size, 23]
+        cases = [entry.case(0, 4 * size)._replace(piece=size) for size in sizes]
+        for _, trial in self._each(entry, cases if self._keeps_state() else ()):
+            stream = entry.expected(trial.case._replace(message=bytes(4 * self.size)))
+            blocks = [stream[at:][: trial.case.piece] for at in range(0, len(stream), self.size)]
+            if trial.keystream == stream[: self.size] * 4:
+                verdict.limits += [ONE_MESSAGE] * (entry.part != "block")
+                verdict.untested += [_STARTS_AGAIN] * (entry.part != "block")
+                return
+            if trial.keystream == b"".join(blocks) and not trial.is_right:
+                verdict.untested.append(_SKIPS)
+            else:
+                yield entry, trial
 
     def _other_sizes(self, length: int) -> Iterator[tuple[Entry, Trial]]:
-        """One size of key is enough. Another must be right if the code is seen to provide for it."""
+        """One size of key is enough. Another must be right if the code provides for it."""
         entry, call = self.entry, self.entry.call
         others = [replace(call, key_size=n) for n in self.search.key_sizes if n != call.key_size]
         others += [replace(call, nonce_size=24)] * (
@@ -280,7 +179,7 @@ class Judge:
             patience
             and is_needed
             and self.longest == LENGTHS[-1]
-            and _most(entry.call.slot("length")) >= 8 * LONG
+            and counters.largest(entry.call.slot("length")) >= 8 * LONG
         ):
             forecast = entry.attempt(entry.case(0, 4096)).outcome.seconds * LONG / 4096
             trial = (
@@ -321,7 +220,7 @@ class Judge:
             verdict.untested.append("blocks after the first: we found no way to ask for them")
         elif reached < 2**16:
             verdict.untested.append(
-                "a counter past 16 bits: that takes a 4 MiB message, and the option patience to allow for it"
+                "a counter past 16 bits: that takes a 4 MiB message, and patience for it"
             )
         if 1 < reached < 2**32 and counter_bits(entry.variant, entry.call.nonce_size) > 32:
             verdict.untested.append(
@@ -333,16 +232,6 @@ class Judge:
 def _differs(trial: Trial) -> bool:
     """Return whether its second block has a keystream of its own."""
     return not trial.error and trial.keystream[:64] != trial.keystream[64:]
-
-
-def _most(slot: Slot | None) -> int:
-    """Return the largest number that the parameter can hold."""
-    if not slot:
-        return 2**64 - 1
-    parameter = slot.parameter
-    is_signed = parameter.holds == "number" and not parameter.type.startswith(("u", "size_t"))
-    size = parameter.size or (parameter.width > 1 and parameter.width) or slot.argument.number or 8
-    return (1 << 8 * size - is_signed) - 1
 
 
 def _layouts(entry: Entry) -> Iterator[str]:

@@ -87,7 +87,7 @@ class Failure:
         lists = {"At fault": self.stages, "Cleared": self.cleared, "Undecided": self.undecided}
         if any(lists.values()):
             yield " ".join(f"{k}: {', '.join(stages)}." for k, stages in lists.items() if stages)
-        yield from (f"Likely cause: {cause.text}" for cause in self.causes)
+        yield from (f"Likely cause: {c.text}" for c in self.causes if c.text[1:] != self.what[1:])
         if not self.causes and (self.divergence or self.stages):
             yield "No mistake that we tried reproduces this, so we will not guess at a cause."
         if self.input_state:
@@ -177,6 +177,8 @@ class Report:
 
 
 def _indent(text: str, lead: str = " " * 9) -> str:
-    if text.startswith(" ") or "\n" in text:  # laid out already
+    first, *laid_out = text.splitlines() or [""]
+    if first.startswith(" "):
         return lead + textwrap.indent(text, " " * 9)[9:]
-    return textwrap.fill(text, 96, initial_indent=lead, subsequent_indent=" " * 9)
+    wrapped = textwrap.fill(first, 96, initial_indent=lead, subsequent_indent=" " * 9)
+    return "\n".join([wrapped, *(" " * 9 + line for line in laid_out)])

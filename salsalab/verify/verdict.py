@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from salsalab.verify.entry import Entry
 from salsalab.verify.report import Failure
 
-OWN_RUN = "its own run"
+OWN_RUN, ONE_MESSAGE = "its own run", "one message to an object"
 
 
 @dataclass
@@ -30,10 +30,10 @@ class Verdict:
 
     @property
     def is_mishap(self) -> bool:
-        """Return whether it failed only by not answering, which may be what it is meant to do."""
-        return bool(
-            self.failure and not self.failure.stages and "NameError" not in self.failure.what
-        )
+        """Return whether it failed with no answer to go by, and so may have another purpose."""
+        if not self.failure or "NameError" in self.failure.what:
+            return False
+        return not (self.failure.stages and self.failure.smallest_input)
 
     @property
     def encrypts(self) -> bool:

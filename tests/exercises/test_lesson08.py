@@ -13,7 +13,7 @@ KEY, NONCE = bytes(range(32)), bytes(range(32, 40))
 @pytest.mark.parametrize(
     ("answer", "words"),
     [
-        (lambda x: None, "`return`"),
+        (lambda x: None, "returned nothing"),
         (lambda x: x[:4], "16 words"),
         (lambda x: salsa20.permute_transposing(x), "feed-forward"),
         (lambda x: salsa20.core_transposing(x, 10), "10 rounds"),

@@ -48,7 +48,7 @@ WRONG = {
     "run_dies_on_whole_block.py": ("stream", "crash", ""),
     "run_exception_not_shown.py": ("stream", "exception overrun-partial-block", ""),
     "run_no_counter.py": ("stream", "counter-ignored", ""),
-    "state_builder_judged.py": ("rounds", "other-quarterround exception", ""),
+    "state_builder_judged.py": ("input state,rounds", "layout other-quarterround exception", ""),
     "stream_second_call.py": ("stream", "keystream-reused", ""),
     "writes_to_file.c": ("input state", "big-endian-constants", "0x65787061"),
     "wrong_operand.py": ("rounds", "wrong-operand", ""),

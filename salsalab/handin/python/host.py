@@ -79,7 +79,8 @@ class Run:
         with _surroundings(self.steps) as output, watching:
             notes["seconds"] = measure(self.repeat).seconds
             notes["spoke"] = int(output.has_spoken)
-        results, want = {}, self.settings["want"]
+        results: dict[str, bytes] = {}
+        want = self.settings["want"]
         pairs = enumerate(zip(self.before, self.steps[-1][1]))
         self.changed = [i for i, (a, b) in pairs if _is_mutable(a) and flattened(a) != flattened(b)]
         notes["changed"] = "".join(map(str, self.changed))
@@ -222,11 +223,12 @@ def _surroundings(steps: list[tuple[Function, list[Any]]]) -> Iterator[_Terminal
 
 def _reason(error: BaseException) -> str:
     """Return the reply to a request that raised."""
-    frames, cause = [], error
+    frames: list[traceback.FrameSummary] = []
+    cause: BaseException | None = error
     while cause:  # the first error says more than one that was raised in its place
         stack = traceback.extract_tb(cause.__traceback__)
         frames = [frame for frame in stack if frame.filename in loading.texts] or frames
-        cause = cause.__context__  # type: ignore[assignment]
+        cause = cause.__context__
     code, text = "exception", f"raised {type(error).__name__}: {error}"
     text = text if len(text) < 400 else f"raised {type(error).__name__}, with a long message"
     unknown = str(getattr(error, "name", "")) if isinstance(error, NameError) else ""

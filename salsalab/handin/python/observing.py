@@ -9,6 +9,7 @@ import re
 import struct
 import sys
 from collections.abc import Iterator
+from copy import copy
 from functools import cache
 from pathlib import Path
 from types import CodeType, FunctionType
@@ -54,7 +55,8 @@ class _Rewriter(ast.NodeTransformer):
                 ast.Assign([ast.Name(f"_salsalab_{part}", ast.Store())], getattr(target, part))
             )
             setattr(target, part, ast.Name(f"_salsalab_{part}", ast.Load()))
-        old = type(target)(**dict(ast.iter_fields(target)) | {"ctx": ast.Load()})
+        old = copy(target)
+        old.ctx = ast.Load()
         call = _logged("operate", _OPERATORS.index(type(node.op)), 1, old, node.value)
         return [ast.copy_location(step, node) for step in [*steps, ast.Assign([target], call)]]
 

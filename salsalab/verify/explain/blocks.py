@@ -7,8 +7,8 @@ from salsalab.handin.calls import Misbehaved
 from salsalab.handin.trace import SMALL, Line
 from salsalab.spec.variant import Variant
 from salsalab.spec.words import INTEGERS, to_bytes, to_words
-from salsalab.verify.definition import ON_WORDS, Words, each_word_reversed, schedule_of
-from salsalab.verify.explain import lines, search
+from salsalab.verify.definition import ON_WORDS, Words, each_word_reversed, schedule_of, swapped
+from salsalab.verify.explain import lines, machine, search
 from salsalab.verify.explain.follow import Course, Run
 from salsalab.verify.explain.mistakes import Hypothesis, making
 from salsalab.verify.explain.model import Model, unchanged
@@ -72,7 +72,6 @@ class Diagnosis:
         first = next((line for _, line in placed if line), None)
         cleared = tuple(stage for stage in self.stages if self.verdicts.get(stage))
         undecided = tuple(stage for stage in self.stages if stage not in self.verdicts)
-        place = (first.number, first.file) if first else (None, None)
         return Failure(
             function,
             what,
@@ -82,7 +81,8 @@ class Diagnosis:
             self.wrong,
             cleared,
             undecided,
-            *place,
+            first.number if first else None,
+            first.file if first else None,
             tuple(told),
             self.input_state,
         )
@@ -101,8 +101,10 @@ def model_of(variant: Variant, part: str) -> Model:
 
 
 def their_states(run: Run, right: Words, output: bytes) -> list[Course]:
-    """Return the courses from each state that the code may have started with, the likeliest first."""
+    """Return the course from each state that the code may start with, the likeliest first."""
     fed = run.fed(output)
+    if fed and len(output) < 64 and len({*fed[0], *map(swapped, fed[0])} & {*right}) < 3:
+        fed = None  # sums in a row may be anything
     is_used = all(run.uses["+", w] or run.uses["^", w] for w in right if w >= SMALL)
     linked = sorted(
         run.states(right), key=lambda x: (not fed or x != fed[0], -len({*x} & {*right}))
@@ -120,7 +122,7 @@ def diagnose(
     run: Run | None,
     controls: Sequence[Observation] = (),
 ) -> None:
-    """Fill in `found`. `state` lays out the input, and `controls` are blocks that came out right."""
+    """Fill in `found`. `state` lays out the input; `controls` are blocks that came out right."""
     right, has_input = state(correct), INPUT in found.stages
     courses = []
     if run and run.xors:
@@ -133,6 +135,14 @@ def diagnose(
         ] * (not has_input)
     if len(output) >= 16:
         _reproduce(found, correct, state, output, courses, controls)
+    wanted = to_words(correct.finish(machine.after_rounds(correct, [right])[0], right))
+    is_partly_right = (
+        sum(a == b for a, b in zip(wanted, to_words(output[: len(output) // 4 * 4]))) >= 4
+    )
+    if (
+        is_partly_right and correct.rounds > 4 and not found.is_reproduced
+    ):  # a slip would have spread
+        found.verdicts |= dict.fromkeys((INPUT, ROUNDS), True)
     if run and run.xors:
         found.course = found.course or next(iter(courses), None)
         _observe(found, correct, right, output, run)
@@ -152,7 +162,8 @@ def _reproduce(
     tried = sorted(
         (c for c in courses if best and {*c.state} == {*best.state}), key=lambda c: c.state != right
     )
-    for course in tried or [None]:
+    starts: Sequence[Course | None] = tried or [None]
+    for course in starts:
         start = course.state if course else right
         if start == right and course and _is_only_misplaced(found, correct, course, right, output):
             return
@@ -162,9 +173,8 @@ def _reproduce(
             batches = (
                 search.round_hypotheses(correct) if is_known else search.any_hypotheses(correct)
             )
-            if explanation := search.explain(
-                correct, [seen, *controls * (start == right)], batches
-            ):  # type: ignore[operator]
+            observations = [seen, *(controls if start == right else ())]
+            if explanation := search.explain(correct, observations, batches):
                 found.verdicts |= dict.fromkeys(STAGES[:-1], True)
                 found.course, found.model, found.is_reproduced = course, explanation.model, True
                 if start != right:
@@ -216,7 +226,8 @@ def _is_only_misplaced(
             and (course.state != right or list(got) != list(wanted))
         ):
             order = ", ".join(str(wanted.index(word)) for word in got)
-            text = f"the right words come out {'of the rounds ' * (stage != OUTPUT)}in the wrong places: in the order {order}."
+            where = "" if stage == OUTPUT else " of the rounds"
+            text = f"the right words come out{where} in the wrong places: in the order {order}."
             if course.state != right:
                 order = ", ".join(str(right.index(word)) for word in course.state)
                 stage, code = INPUT, "layout"

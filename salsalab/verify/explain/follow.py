@@ -106,10 +106,10 @@ class Run:
         return all(map(self.appears, map(INTEGERS.add, course.words, course.state)))
 
     def _followed(self, at: int, operands: tuple[int, int]) -> tuple[list[int | None], list[int]]:
-        """Take this event for a quarterround's first step. Return the values and events that fit."""
+        """Return the values and events that fit, if this is a quarterround's first step."""
         values: list[int | None] = [None] * (self.circuit.words + len(self.circuit))
-        for number, value in zip(self.circuit[0].inputs, operands):
-            values[number] = value
+        for number, operand in zip(self.circuit[0].inputs, operands):
+            values[number] = operand
         events: list[int] = []
         for number, gate in self.circuit.numbered():
             known = [value for i in gate.inputs if (value := values[i]) is not None]

@@ -1,6 +1,5 @@
 """The line of source at which each kind of fault shows in a trace."""
 
-import os
 import re
 from collections.abc import Iterable, Sequence
 from itertools import islice, takewhile
@@ -15,7 +14,7 @@ _STORES = ("=", "[]=", "move")
 
 
 def _shared(first: Sequence[Line], second: Sequence[Line]) -> int:
-    return len(os.path.commonprefix([list(first), list(second)]))  # type: ignore[type-var]
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(first, second))))
 
 
 def chain(run: Run, at: int) -> list[Line]:
@@ -113,14 +112,16 @@ def _of_wrong_words(run: Run, at: int, missing: Missing) -> Line | None:
     depth = max((depth for depth in depths if depth < len(lines)), default=call)
     is_unrolled = depth == call + 1
     return innermost(run, moves) or (
-        innermost(run, [at]) if is_unrolled else (lines[depth:] or [None])[0]
+        innermost(run, [at]) if is_unrolled else next(iter(lines[depth:]), None)
     )
 
 
 def of_a_state(run: Run, state: Words, right: Words, start: int) -> Line | None:
-    """Return the line that made a wrong word, or else the one that put a word in the wrong place."""
+    """Return the line that made a wrong word, or else that put a word in the wrong place."""
     wrong = [word for word, wanted in zip(state, right) if word != wanted and word >= SMALL]
-    for word in (word for word in wrong if word not in right):
+    for word in wrong if len({*wrong} & {*right}) < 2 else ():
+        if word in right:
+            continue
         for file, text in run.trace.texts.items():
             if found := re.search(rf"(?i)0x0*{word:x}|\b{word}\b", text):
                 return line_in(run.trace.texts, file, text.count("\n", 0, found.start()) + 1)
@@ -148,7 +149,7 @@ def of_the_loop(run: Run, course: Course) -> Line | None:
     """Return the loop that repeats the rounds: the nearest one above the line that calls them."""
     lines = chain(run, course.start)
     for line in lines[: _shared(lines, chain(run, course.end)) + 1][::-1]:
-        file = next(name for name in run.trace.texts if name.endswith(line.file))
+        file = run.trace.file_of(line)
         above = (line_in(run.trace.texts, file, n) for n in range(line.number, 0, -1)[:40])
         inside = takewhile(
             lambda each: (
@@ -198,8 +199,7 @@ def of_the_counter(run: Run, since: int, until: int) -> Line | None:
     """Return a line between two blocks that names the counter's place, or else makes the block."""
     places = "|".join(map(str, run.variant.design.counter))
     ran = dict.fromkeys(line for at in range(since, until) for line in chain(run, at))
-    for file in dict.fromkeys(line.file for line in ran):
-        name = next(name for name in run.trace.texts if name.endswith(file))
+    for file, name in dict.fromkeys((line.file, run.trace.file_of(line)) for line in ran):
         stepped = (
             rf"\[\s*({places})\s*\]\s*(\+\+|\+=|=(?!=)[^;\n]*\+ ?1\b)|\+\+[\w.>-]+\[({places})\]"
         )

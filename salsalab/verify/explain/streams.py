@@ -25,7 +25,8 @@ _TEXTS = {
     "inside it. Stop at its length.",
     "stale-partial-block": "the last, partial block reuses the keystream of the one before.",
     "first-block-only": "it stops after the first block. A longer message needs a loop.",
-    "counter-stands-still": "the counter never moves, so every block is xored with the same keystream.",
+    "counter-stands-still": "the counter never moves, so every block is xored with the same "
+    "keystream.",
     "counter-ignored": "it starts at block 0 whatever counter it is given. If the code takes no "
     "counter, an adapter for --run should answer '?' unless COUNTER is 0.",
     "keystream-reused": "a later call starts again at the beginning of the block that the last one "
@@ -39,10 +40,10 @@ _TEXTS = {
     "unsteady": "the same call gives different results. Is something left unset, kept from the "
     "last call, or drawn at random?",
     "changed-input": "it changes an argument that its caller may still need.",
-    "needs-alignment": "it fails only if a buffer starts at an odd address. Use unaligned loads and "
-    "stores, such as _mm_loadu_si128, or memcpy.",
-    "not-in-place": "it fails only if the output is the message's own buffer. Read each byte before "
-    "writing it, or declare the two pointers restrict.",
+    "needs-alignment": "it fails only if a buffer starts at an odd address. Use unaligned loads "
+    "and stores, such as _mm_loadu_si128, or memcpy.",
+    "not-in-place": "it fails only if the output is the message's own buffer. Read each byte "
+    "before writing it, or declare the two pointers restrict.",
 }
 CAUSES = {code: Cause(code, text) for code, text in _TEXTS.items()}
 _JOINS: list[Callable[[int, int], int]] = [
@@ -203,12 +204,12 @@ def _stream(found: Diagnosis, entry: Entry, first: Trial, failed: Trial) -> None
             (code for code, got in _outputs(entry, model, trial, stream) if got == trial.got), ""
         )
         if trial.error:
-            overran = trial.error.code == "out-of-bounds" or "IndexError" in trial.error.text
-            code = "overrun-partial-block" * (
-                overran and len(case.message) % 64 > 0 and bool(lengths) and not trials[0].error
-            )
+            is_partial = [bool(t.error and t.error.code == "out-of-bounds") for t in trials[:3]]
+            code = "overrun-partial-block" * (is_partial == [False, True, True])
             if code:
-                found.seen.append((f"It {trial.error.text} here", trial.error.line))
+                found.seen = [
+                    *dict.fromkeys([*found.seen, (f"It {trial.error.text} here", trial.error.line)])
+                ]
             else:
                 found.misbehaved(trial.error)
         elif code or is_alone:
@@ -246,7 +247,7 @@ def _point(found: Diagnosis, entry: Entry, first: Trial, is_counter: bool) -> No
 def _counting(
     found: Diagnosis, entry: Entry, model: Model, trial: Trial, also: Trial
 ) -> Model | None:
-    """Accept the mistake in counting that gives the blocks where it goes wrong, and return its model."""
+    """Accept a mistake in counting that gives its wrong blocks, and return the model."""
     case = trial.case
     start = max(first_difference(trial.expected, trial.got) // 64 - 1, 0)
     theirs = trial.keystream[64 * start :][:320]
@@ -291,9 +292,9 @@ def _outputs(
             "keystream-reused",
             xor(message, b"".join(stream[at - at % 64 :][: case.piece] for at in starts)),
         )
-    if len(stream) >= 64 < length:
+    if len(stream) >= 64 and length >= 128:
         yield "counter-stands-still", xor(message, stream[:64] * length)
-    if len(stream) >= length > 64 and entry.part == "crypt":
+    if len(stream) >= length >= 128 and entry.part == "crypt":
         yield "message-offset", xor(message[:64] * length, stream[:length])
     cuts = {
         "first-block-only": [64] * (length >= 128),

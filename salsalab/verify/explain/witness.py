@@ -135,7 +135,8 @@ def _xored(run: Run, since: int, block: bytes, ours: bytes) -> tuple[bytes, byte
     words = {*to_words(block), *to_words(each_word_reversed(block))}
     xors = [event for event in run.events[since:] if event.kind == "^"]
     by_words = [e for e in xors if {e.a, e.b} & words and e.a | e.b >= SMALL][:16]
-    sides = [bytes(e[side] for e in xors if e.a | e.b < 256) for side in (1, 2)]
+    small = [event for event in xors if event.a | event.b < 256]
+    sides = [bytes(event.a for event in small), bytes(event.b for event in small)]
     if len(by_words) >= 2 and len(sides[0]) < _FEWEST_BYTES:
         pad = to_bytes([e.a if e.a in words else e.b for e in by_words])
         message = xor(pad, to_bytes([e.result for e in by_words]))
