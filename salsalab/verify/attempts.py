@@ -33,7 +33,7 @@ class Attempt:
         call, error = self.entry.call, self.outcome.error
         score = sum(_WORTH[role] * share for role, share in self.arrived.items())
         score += 4 * self.fit + 50 * self.is_exact + 0.2 * (call.size > 16) - 0.1 * len(call.steps)
-        score += 0.05 * call.is_complete
+        score += 0.05 * call.is_complete + 4 * self.arrived.get("key", 0) * (call.key_size > 16)
         output, result = call.slot("output"), self.entry.result
         score -= 0.3 * bool(output and not (result and result.place.startswith(str(output.place))))
         if not error:  # then what never arrives may be meant for something else

@@ -192,11 +192,8 @@ class Conclusion:
                 self.verdicts[function] = Verdict(
                     replace(verdict.entry, part="rounds"), f"as {self.reduced.pop(function)}"
                 )
-            elif (
-                wholes
-                and "NameError" not in verdict.failure.what
-                and not function.is_main
-                and (part in ON_WORDS[:5] or (part != "crypt" and not verdict.is_reproduced))
+            elif not function.is_main and (
+                (wholes and part in ON_WORDS[:5]) or (is_beside_right and verdict.is_unexplained)
             ):
                 del self.verdicts[function]  # such as an inverse, or an experiment
                 self.unjudged |= {function: None} if part not in ON_WORDS[:5] else {}

@@ -31,7 +31,8 @@ def counted(entry: Entry, search: Search) -> list[Entry]:
     for base, slot in [*spare, *_setters(replace(entry, call=call), search)]:
         ways = [slot.argument, *search.choices(slot.parameter)]
         for way in [way for way in ways if way.role == "counter"][:1]:
-            readings = product([PLAIN, IN_BYTES, *orders[1:]], {0, entry.first_block})
+            others = [IN_BYTES] if way.form == "an integer" else orders[1:]
+            readings = product([PLAIN, *others], {0, entry.first_block})
             given = replace(entry, call=base.given(slot, way))
             tried = [replace(given, counter_order=o, first_block=first) for o, first in readings]
             found += [*filter(_counts, tried), *filter(_moves_counter, tried[:1])][:1]

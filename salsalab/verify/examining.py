@@ -70,7 +70,11 @@ class Examination:
         if is_steady and trial.is_right:
             return self._judged(entry)
         if is_steady and (course or any(map(self._has, ("key", "stored", "state")))):
-            is_unmixed = len(trial.got) == len(trial.case.message) and self._has("key")
+            message, place = entry.call.slot("message"), entry.result and entry.result.place
+            is_apart = (
+                message and str(message.place) != str(place).partition("/")[0]
+            )  # or it is an output
+            is_unmixed = len(trial.got) == len(trial.case.message) and self._has("key") and is_apart
             if entry.part == "crypt" and (
                 self.attempt.fit >= 0.5 or is_unmixed or entry.is_declared
             ):
@@ -81,7 +85,11 @@ class Examination:
         own_error = error if error and self._is_own(error) else None
         if entry.part in ON_WORDS or (own_error and entry.result):
             return failed(entry, trial) if own_error else None
-        if error and not own_error and entry.call.slot("key") and not self._has("key"):
+        is_astray = entry.call.slot("key") and not (self._has("key") or entry.own)
+        is_broken_off = (
+            error and not entry.call.function.is_main and not (course and course.missing)
+        )
+        if not own_error and (is_astray or is_broken_off):
             return None
         return witnessed(entry, run, course, own_error)
 
@@ -172,6 +180,7 @@ class Examination:
                     any(map(run.appears, to_words(data)[1:])) and not entry.call.function.is_main
                 )
                 changed = changed or is_read or hints.suggests(slot.parameter, role)
+                changed = changed * (slot.argument.form != "text")  # which it may tidy as it likes
             kept |= {role} if 0 < changed <= most else set()
         return entry if len(kept) == 2 else own_secrets(entry, course.state, kept)
 
@@ -214,7 +223,8 @@ class Examination:
             return True
         has_run = self._has("key") and self.attempt.has_come_far
         if entry.program.language == "C":  # where a call of ours can break anything
-            return has_run and self._has("nonce") and not error.is_deliberate
+            fits = self.attempt.fit >= 0.5 or not call.slot("message")
+            return has_run and self._has("nonce") and fits and not error.is_deliberate
         first, forms = self.attempt.outcome.error, call.form("key") + call.form("nonce")
         is_plain = len(call.steps) <= 1 + bool(call.function.owner) and "integer" not in forms
         if not has_run and not (

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from salsalab.verify.entry import Entry
-from salsalab.verify.report import Failure
+from salsalab.verify.report import INPUT, Failure
 
 OWN_RUN, ONE_MESSAGE = "its own run", "one message to an object"
 
@@ -34,6 +34,13 @@ class Verdict:
         if not self.failure or "NameError" in self.failure.what:
             return False
         return not (self.failure.stages and self.failure.smallest_input)
+
+    @property
+    def is_unexplained(self) -> bool:
+        """Return whether its failure might, beside a right version, be that of a call of ours."""
+        stages = self.failure.stages if self.failure else ()
+        is_suspect = INPUT in stages if self.entry.part == "crypt" else True
+        return is_suspect and not self.is_reproduced
 
     @property
     def encrypts(self) -> bool:

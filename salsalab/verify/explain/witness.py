@@ -28,6 +28,8 @@ def witnessed(
     if call.slot("message") and course and longer.trace and not longer.error:
         case, run = entry.probe(135), Run(longer.trace, entry.variant)
         course = course if (again := run.course(course.state)).steps < course.steps else again
+    if course and not (course.missing or error or course.rounds > 2 or run.is_fed_forward(course)):
+        return None  # it only tries a round or two out
     has_constants = course and {*entry.constants} & {*course.state, *map(swapped, course.state)}
     found, good = (
         _first_block(entry, case, run, course)
