@@ -115,7 +115,9 @@ class Conclusion:
         )
         callers = (f for f in self.program.functions if f.parameters and not f.is_main)
         is_outermost = not any(function in self.program.reach(f) for f in callers if f != function)
-        is_helper = any(verdict.encrypts for verdict in users)
+        is_helper = any(
+            v.entry.part == "crypt" and v.passed and {*v.limits} <= {LIBRARY} for v in users
+        )
         each = best and Examination(
             search, best, self.patience, is_helper, is_outermost, is_asked_for
         )

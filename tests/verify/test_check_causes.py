@@ -110,6 +110,7 @@ FROM_THE_DESIGN = [
     ("layout", MACROS, "key[4 + i]", "key[3 + i]"),
     ("wrong-operator", ECRYPT, "^= rotate", "+= rotate"),
     ("wrong-modulus", SPEC, "(a + b) % 2**32", "(a + b) % (2**32 - 1)"),
+    ("half-blocks", MACROS, "done += 64", "done += 32", TAIL, TAIL.replace("64", "32")),
     ("message-offset", MACROS, "msg[done + j]", "msg[j]"),
     ("first-block-only", MACROS, "done < mlen", "done < mlen && !done"),
 ]

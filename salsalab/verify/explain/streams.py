@@ -93,6 +93,10 @@ def diagnose(entry: Entry, failed: Trial) -> Diagnosis:
     if entry.part == "crypt" and (code := _mixing(entry, first)) is not None:
         found.blame(STREAM, *[CAUSES[code]] if code else [])
         first = replace(first, got=b"")
+    if entry.part in ("keystream", "crypt") and first.keystream in _part_blocks(entry, first.case):
+        found.verdicts |= dict.fromkeys(STAGES[:-1], True)
+        found.blame(STREAM, CAUSES["half-blocks"])
+        return found
     if first.is_right:
         found.verdicts |= dict.fromkeys(STAGES[:-1], True)
         found.model = Model.of(entry.variant) if can_be_modelled(entry.variant) else None
@@ -135,6 +139,12 @@ def observed(entry: Entry, trial: Trial) -> Run | None:
 def last_line(entry: Entry, case: Case) -> Line | None:
     trace = entry.attempt(case, WHOLE_RUN, timeout=1).outcome.trace
     return next(iter(trace.lines(trace.events[-1])[-1:]), None) if trace and trace.events else None
+
+
+def _part_blocks(entry: Entry, case: Case) -> list[bytes]:
+    """Return the first 64 bytes of keystream, if each block gave only 16 or 32."""
+    stream = entry.expected(case._replace(message=bytes(256)))
+    return [b"".join(stream[at:][:used] for at in range(0, 256, 64))[:64] for used in (16, 32)]
 
 
 def _block(entry: Entry, trial: Trial) -> bytes:
