@@ -4,7 +4,15 @@
 #define WIN32_LEAN_AND_MEAN
 #include <windows.h>
 
+/* Left to the C run time, a crash may end with the status of an ordinary exit. */
+static LONG CALLBACK end_with_its_code(EXCEPTION_POINTERS *exception) {
+    DWORD code = exception->ExceptionRecord->ExceptionCode;
+    if (code >> 28 == 0xC) fflush(NULL), TerminateProcess(GetCurrentProcess(), code);
+    return EXCEPTION_CONTINUE_SEARCH;
+}
+
 static void *load_library(const char *path) {
+    AddVectoredExceptionHandler(0, end_with_its_code);
     SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX); /* nobody would close a dialog */
     void *loaded = LoadLibraryA(path);
     if (!loaded) fprintf(stderr, "Windows cannot load it: error %lu\n", GetLastError());

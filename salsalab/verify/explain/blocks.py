@@ -59,7 +59,8 @@ class Diagnosis:
         code = "crash" if error.text.startswith("ended") else _ENDINGS.get(error.code, error.code)
         if all(cause.code != code for cause in self.causes):
             self.causes.append(Cause(code, text))
-            self.seen.append(("It was at this line", error.line or line))
+            where = "It was at this line" if error.line else "The last step that we saw was here"
+            self.seen.append((where, error.line or line))
 
     def failure(
         self, function: str, what: str, shown: dict[str, str], divergence: Divergence | None = None
