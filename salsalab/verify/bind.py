@@ -8,7 +8,7 @@ finds what a quick one does.
 import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import count, product
+from itertools import count, permutations, product
 
 from salsalab.handin.calls import Function, Misbehaved, Parameter
 from salsalab.handin.program import Program
@@ -181,6 +181,10 @@ class Search:
                     for other in [slot.argument] if slot.argument in others else others[:1]:
                         yield from self._resized(changed.given(rival, other), argument.role, role)
         key, nonce = call.slot("key"), call.slot("nonce")
+        if key and nonce and "nonce" in settled:  # both may arrive, each in the other's place
+            exchanged = call.given(key, nonce.argument).given(nonce, key.argument)
+            if all(a.argument in self.choices(b.parameter) for a, b in permutations([key, nonce])):
+                yield exchanged
         if key and nonce and key.parameter.holds == nonce.parameter.holds and "key" not in settled:
             for argument in (each for each in self.choices(key.parameter) if each.role == "key"):
                 both = call.given(key, argument).given(nonce, argument._replace(role="nonce"))
